@@ -1,0 +1,21 @@
+"""Plain text, one sentence a line. It cannot hold an analysis, so it is only read."""
+
+from collections.abc import Iterator
+
+from mrp_parser.formats import files
+from mrp_parser.formats.record import Record
+from mrp_parser.graph import Graph
+
+SUFFIXES: tuple[str, ...] = (".txt",)
+
+
+def records(path: str) -> Iterator[Record]:
+    for line, text in files.lines(path):
+        if text.strip():
+            yield Record(path, line, text, parse_line)
+
+
+def parse_line(text: str, path: str, line: int) -> Graph:
+    """A graph without nodes, whose id is the line's number."""
+    files.check_utf8(text, path, line)
+    return Graph(id=str(line), input=text)

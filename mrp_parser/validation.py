@@ -1,0 +1,100 @@
+"""What makes a graph well formed, after the validator of the MRP shared tasks.
+
+>>> problems(Graph("1", "Hi", "eds", nodes=(Node(0, "greet"),), tops=(1,)))
+['top 1 is not a node', 'node 0 has 0 anchors, but an EDS node has exactly one']
+"""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+from mrp_parser.graph import Graph
+
+# How nodes relate to the text: they are tokens (0), cover any spans (1) or are unanchored (2).
+FLAVORS = {
+    **dict.fromkeys(("ccd", "dm", "pas", "psd", "ud"), 0),
+    **dict.fromkeys(("eds", "ptg", "ucca"), 1),
+    **dict.fromkeys(("amr", "drg"), 2),
+}
+
+
+def problems(graph: Graph) -> list[str]:
+    """Every rule that `graph` breaks. A graph without nodes can be valid."""
+    found = [*_header_problems(graph), *structural_problems(graph)]
+    if graph.framework in _FRAMEWORK_RULES:
+        found.extend(_FRAMEWORK_RULES[graph.framework](graph))
+    return found
+
+
+def structural_problems(graph: Graph) -> Iterator[str]:
+    """Faults that leave a graph unusable in any framework, so that readers refuse it."""
+    ids = set()
+    for node in graph.nodes:
+        if node.id in ids:
+            yield f"two nodes have the id {node.id}"
+        ids.add(node.id)
+        for start, end in node.anchors:
+            if start > end:
+                yield f"node {node.id}: anchor {start}:{end} ends before it starts"
+            elif start < 0:
+                yield f"node {node.id}: anchor {start}:{end} starts before the text"
+            elif graph.input is not None and end > len(graph.input):
+                yield (
+                    f"node {node.id}: anchor {start}:{end} is outside the text, "
+                    f"which has {len(graph.input)} characters"
+                )
+    for edge in graph.edges:
+        if edge.source not in ids:
+            yield f"edge {edge.source} -> {edge.target}: source {edge.source} is not a node"
+        if edge.target not in ids:
+            yield f"edge {edge.source} -> {edge.target}: target {edge.target} is not a node"
+    for top in graph.tops:
+        if top not in ids:
+            yield f"top {top} is not a node"
+
+
+def stamp_problems(graph: Graph) -> Iterator[str]:
+    """Faults in the fields that an MRP file must have, but that our writer supplies."""
+    if "flavor" not in graph.metadata:
+        yield '"flavor" is missing'
+    if "time" not in graph.metadata:
+        yield '"time" is missing'
+    elif not is_time(graph.metadata["time"]):
+        yield '"time" must be YYYY-MM-DD or YYYY-MM-DD (HH:MM)'
+
+
+def is_time(value: object) -> bool:
+    """Whether `value` is a time as MRP files spell it."""
+    if not isinstance(value, str):
+        return False
+    try:
+        datetime.strptime(value, "%Y-%m-%d (%H:%M)" if "(" in value else "%Y-%m-%d")
+    except ValueError:
+        return False
+    return True
+
+
+def _header_problems(graph: Graph) -> Iterator[str]:
+    if not graph.id:
+        yield '"id" is empty'
+    if not graph.input:
+        yield '"input" is missing or empty'
+    if graph.framework is None:
+        yield '"framework" is missing'
+    elif graph.framework not in FLAVORS:
+        yield f"framework {graph.framework!r} is none of {', '.join(sorted(FLAVORS))}"
+    else:
+        expected = FLAVORS[graph.framework]
+        flavor = graph.metadata.get("flavor", expected)
+        if not isinstance(flavor, int) or flavor != expected:
+            yield f'"flavor" is {flavor!r}, but that of {graph.framework} is {expected}'
+
+
+def _eds_problems(graph: Graph) -> Iterator[str]:
+    for node in graph.nodes:
+        if not node.label:
+            yield f"node {node.id} has no label, but an EDS node needs one"
+        if len(node.anchors) != 1:
+            yield f"node {node.id} has {len(node.anchors)} anchors, but an EDS node has exactly one"
+
+
+_FRAMEWORK_RULES: dict[str, Callable[[Graph], Iterator[str]]] = {"eds": _eds_problems}
