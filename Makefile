@@ -1,0 +1,31 @@
+PYTHON ?= python3
+DEMO_OVERRIDES ?= {"trainer.num_epochs": 30}
+
+BIN := .venv/bin
+STAMP := .venv/.installed
+
+.PHONY: install test demo
+
+install: $(STAMP)
+
+$(STAMP): setup.py pyproject.toml constraints.txt $(wildcard build_support/*.py)
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+# AllenNLP logs every parameter, which would bury the graph.
+demo: export ALLENNLP_LOG_LEVEL ?= WARNING
+demo: install
+	@set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
+	$(BIN)/allennlp train training_config/eds_stack_lstm.jsonnet -s "$$work/model" \
+		--overrides '$(DEMO_OVERRIDES)'; \
+	echo '{"input": "Everybody wants to meet John."}' | $(BIN)/allennlp predict \
+		"$$work/model/model.tar.gz" - --silent --output-file "$$work/graph.mrp"; \
+	cat "$$work/graph.mrp"

@@ -1,0 +1,1 @@
+"""Builds the mended AllenNLP that our wheel carries. See docs/allennlp.md."""

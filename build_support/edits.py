@@ -1,0 +1,328 @@
+"""Every difference between the bundled AllenNLP and release 2.10.1.
+
+Paths are relative to the `allennlp` package. Keep docs/allennlp.md in step.
+"""
+
+from build_support.patching import Drop, Edit, Remove, Replace
+
+_TRAINER = "training/gradient_descent_trainer.py"
+_SCHEDULERS = "training/learning_rate_schedulers/learning_rate_scheduler.py"
+_TORCH_SCHEDULERS = "training/learning_rate_schedulers/pytorch_lr_schedulers.py"
+_EMBEDDING = "modules/token_embedders/embedding.py"
+
+# Members are checked by hand because tarfile has extraction filters only from Python 3.11.4.
+_EXTRACT_SAFELY = """\
+            from mrp_parser.errors import InputError
+
+            for member in archive.getmembers():
+                name = Path(member.name)
+                if name.anchor or ".." in name.parts or not (member.isfile() or member.isdir()):
+                    cause = f"{member.name} is not a plain file or folder inside the archive"
+                    raise InputError(cause, str(resolved_archive_file))
+                archive.extract(member, tempdir, set_attrs=False)
+"""
+
+_REPORT_USER_ERRORS = """\
+    from allennlp.common.checks import ConfigurationError
+    from mrp_parser.errors import MrpParserError
+
+    try:
+        main(prog="allennlp")
+    except (MrpParserError, ConfigurationError, FileNotFoundError) as error:
+        if os.environ.get("ALLENNLP_DEBUG"):
+            raise
+        sys.exit(f"allennlp: error: {error}")
+"""
+
+_LOAD_NUMBERED_LINE = '''\
+    def load_numbered_line(self, line: str, number: int, path: str) -> JsonDict:
+        """
+        Like `load_line`, with the line's place. `number` starts at 1 and counts blank lines.
+        `path` is as given to `allennlp predict`, or "<stdin>".
+        """
+        return self.load_line(line)
+
+'''
+
+# Lines are split as bytes and decoded one by one, so that a decoding error has a line number.
+_READ_NUMBERED_LINES = """\
+    def _get_json_data(self) -> Iterator[JsonDict]:
+        from contextlib import nullcontext
+        from mrp_parser.errors import InputError
+
+        path = "<stdin>" if self._input_file == "-" else self._input_file
+        number = 0
+        try:
+            if self._input_file == "-":
+                source = nullcontext(sys.stdin.buffer)
+            else:
+                source = open_compressed(path, "rb", encoding=None)
+            with source as lines:
+                for number, data in enumerate(lines, start=1):
+                    line = data.decode("utf-8-sig" if number == 1 else "utf-8")
+                    if line.strip():
+                        yield self._predictor.load_numbered_line(line, number, path)
+        except UnicodeDecodeError as error:
+            raise InputError(f"not UTF-8 ({error.reason})", path, number) from error
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(getattr(error, "strerror", None) or str(error), path) from error
+
+"""
+
+_LOCAL_PATHS_FIRST = """\
+    if not extract_archive and "://" not in str(url_or_filename):
+        path = os.path.expanduser(url_or_filename)
+        if not os.path.exists(path):
+            raise FileNotFoundError(f"file {path} not found")
+        return path
+
+    import cached_path as _cached_path
+
+"""
+
+
+def _import_before(path: str, line: str, statement: str) -> Replace:
+    """Puts an import in front of the only line that starts with `line`."""
+    indent = line.removesuffix(line.lstrip())
+    return Replace(path, f"\n{line}", f"\n{indent}{statement}\n\n{line}")
+
+
+_REMOVALS = (
+    Edit(
+        "the transformer wrappers are written for transformers 4.20 and fail on current releases",
+        (
+            Remove(("**/pretrained_transformer_*.py", "common/cached_transformers.py")),
+            Remove(("modules/transformer", "modules/seq2vec_encoders/bert_pooler.py")),
+            Drop(
+                "data/vocabulary.py",
+                (
+                    "import transformers",
+                    "Vocabulary.from_pretrained_transformer",
+                    "Vocabulary.from_pretrained_transformer_and_instances",
+                    "Vocabulary.add_transformer_vocab",
+                    "register from_pretrained_transformer",
+                    "register from_pretrained_transformer_and_instances",
+                ),
+            ),
+            Drop(
+                "data/data_loaders/data_collator.py",
+                ("import transformers.data.data_collator", "LanguageModelingDataCollator"),
+            ),
+            Drop(
+                "training/optimizers.py",
+                ("import transformers", "HuggingfaceAdamWOptimizer", "HuggingfaceAdafactor"),
+            ),
+        ),
+    ),
+    Edit(
+        "hub pushing imports names that huggingface_hub no longer has",
+        (Remove(("**/push_to_hf.py",)),),
+    ),
+    Edit(
+        "vision needs torchvision",
+        (Remove(("data/image_loader.py", "modules/vision", "modules/backbones/vilbert_*.py")),),
+    ),
+    Edit("sharded training needs FairScale", (Remove(("nn/*/fairscale_*.py",)),)),
+    Edit(
+        "spaCy is slow to import, and the parser has its own tokenizer",
+        (
+            Remove(("data/*/spacy_*.py", "data/tokenizers/sentence_splitter.py")),
+            Remove(("data/dataset_readers/text_classification_json.py",)),
+            Remove(("predictors/sentence_tagger.py", "predictors/text_classifier.py")),
+            Drop("models/simple_tagger.py", ("SimpleTagger.default_predictor",)),
+            Drop("models/basic_classifier.py", ("BasicClassifier.default_predictor",)),
+            Drop("data/tokenizers/tokenizer.py", ("Tokenizer.default_implementation",)),
+            Replace("__init__.py", "transformers, spacy, torch", "torch"),
+            Replace("__init__.py", "packages Spacy, ", "packages "),
+            Drop(
+                "common/util.py",
+                ("import spacy", "import spacy.cli.download", "import spacy.language"),
+            ),
+            Drop("common/util.py", ("LOADED_SPACY_MODELS", "get_spacy_model")),
+            Replace("common/util.py", "(spacy.tokens.Token, Token)", "Token"),
+            Drop("data/fields/text_field.py", ("import spacy.tokens",)),
+            Replace("data/fields/text_field.py", "(Token, SpacyToken)", "Token"),
+        ),
+    ),
+    Edit(
+        "ELMo needs h5py, which is otherwise used only to read HDF5 embeddings",
+        (
+            Remove(("**/elmo*.py",)),
+            Replace(_EMBEDDING, "    import h5py\n", ""),
+            _import_before(_EMBEDDING, "    with h5py.", "import h5py"),
+        ),
+    ),
+    Edit(
+        "these parts need NLTK, scikit-learn, scipy.stats, CheckList, wandb, matplotlib or dill",
+        (
+            Remove(("fairness", "interpret", "tools", "sanity_checks", "**/*checklist*")),
+            Remove(("common/testing/interpret_test.py", "commands/find_learning_rate.py")),
+            Remove(("training/metrics/auc.py", "training/metrics/evalb_*.py")),
+            Remove(("training/metrics/spearman_*.py", "training/callbacks/wandb.py")),
+            Replace(
+                "commands/test_install.py",
+                'import_module_and_submodules("allennlp.interpret")\n    ',
+                "",
+            ),
+            Drop("common/util.py", ("import dill", "import base58", "hash_object")),
+            Drop("common/registrable.py", ("_get_suggestion",)),
+            Replace(
+                "common/registrable.py",
+                "_get_suggestion(name, available)",
+                "next(iter(difflib.get_close_matches(name, available, cutoff=0.75)), None)",
+            ),
+            Replace(
+                "common/registrable.py", "import importlib\n", "import difflib\nimport importlib\n"
+            ),
+        ),
+    ),
+    Edit(
+        "the tensor cache needs LMDB, and cache upkeep uses private parts of cached_path",
+        (
+            Remove(("commands/cached_path.py",)),
+            Drop("common/file_utils.py", ("import lmdb", "_active_tensor_caches", "TensorCache")),
+            Drop("common/file_utils.py", ("LocalCacheResource", "_CacheEntry", "_find_entries")),
+            Drop("common/file_utils.py", ("remove_cache_entries", "inspect_cache")),
+        ),
+    ),
+)
+
+_LATE_IMPORTS = (
+    Edit(
+        "cached_path imports the S3 and Google Cloud clients, which local files do not need",
+        (
+            Drop(
+                "common/file_utils.py",
+                ("import cached_path.cache_file", "import cached_path.file_lock"),
+            ),
+            Drop("common/file_utils.py", ("import cached_path.meta", "filename_to_url")),
+            Drop("common/file_utils.py", ("import cached_path", "import cached_path.common")),
+            Replace("common/file_utils.py", "PathOrStr", "Union[str, PathLike]", count=2),
+            Replace(
+                "common/file_utils.py",
+                "    return str(\n",
+                _LOCAL_PATHS_FIRST + "    return str(\n",
+            ),
+            Drop("commands/build_vocab.py", ("import allennlp.common.file_utils",)),
+            _import_before(
+                "commands/build_vocab.py",
+                "        # The CacheFile context",
+                "from cached_path.cache_file import CacheFile",
+            ),
+            Replace(_EMBEDDING, ", is_url_or_existing_file\n", "\n"),
+            _import_before(
+                _EMBEDDING,
+                "        if extension_pretrained_file and ",
+                "from cached_path import is_url_or_existing_file",
+            ),
+            Replace(
+                "data/vocabulary.py",
+                "cached_path, FileLock\n",
+                "cached_path\nfrom contextlib import nullcontext\nfrom filelock import FileLock\n",
+            ),
+            Replace(
+                "data/vocabulary.py",
+                ", read_only_ok=True):",
+                ") if os.access(directory, os.W_OK) else nullcontext():",
+            ),
+        ),
+    ),
+    Edit(
+        "transformers and tensorboardX are slow to import, and few runs use these parts",
+        (
+            Drop(_SCHEDULERS, ("import transformers.optimization",)),
+            Replace(
+                _SCHEDULERS,
+                "lr_scheduler = get_",
+                "from transformers import optimization\n\n        lr_scheduler = optimization.get_",
+                count=4,
+            ),
+            Drop("training/callbacks/tensorboard.py", ("import tensorboardX",)),
+            _import_before(
+                "training/callbacks/tensorboard.py",
+                "        train_ser_dir = ",
+                "from tensorboardX import SummaryWriter",
+            ),
+        ),
+    ),
+)
+
+_BEHAVIOUR = (
+    Edit(
+        "mrp_parser loads without --include-package, and an error in loading it stops the command",
+        (
+            Replace(
+                "common/plugins.py", "DEFAULT_PLUGINS = (", 'DEFAULT_PLUGINS = ("mrp_parser", '
+            ),
+            Replace(
+                "common/plugins.py",
+                "            if e.name != module_name:\n",
+                '            if module_name == "mrp_parser":\n'
+                "                raise\n"
+                "            if e.name != module_name:\n",
+            ),
+        ),
+    ),
+    Edit(
+        "an archive must not write outside the folder it is unpacked into",
+        (
+            Replace(
+                "models/archival.py",
+                "            archive.extractall(tempdir)\n",
+                _EXTRACT_SAFELY,
+            ),
+        ),
+    ),
+    Edit(
+        "a mistake in the user's files or settings deserves a message, not a traceback",
+        (Replace("__main__.py", '    main(prog="allennlp")\n', _REPORT_USER_ERRORS),),
+    ),
+    Edit(
+        "predict reads UTF-8 in any locale, and tells the predictor where each line came from",
+        (
+            Replace(
+                "predictors/predictor.py",
+                "    def dump_line(",
+                _LOAD_NUMBERED_LINE + "    def dump_line(",
+            ),
+            Drop("commands/predict.py", ("_PredictManager._get_json_data",)),
+            Replace(
+                "commands/predict.py", "import sys\n", "import lzma\nimport sys\nimport zlib\n"
+            ),
+            Replace(
+                "commands/predict.py",
+                "    def _get_instance_data(",
+                _READ_NUMBERED_LINES + "    def _get_instance_data(",
+            ),
+            Replace(
+                "commands/predict.py", '(output_file, "w")', '(output_file, "w", encoding="utf-8")'
+            ),
+        ),
+    ),
+    Edit(
+        "torch's fused Adam and AdamW are much faster on a CPU",
+        (
+            Replace(
+                "training/optimizers.py",
+                "amsgrad: bool = False,\n",
+                "amsgrad: bool = False,\n        fused: Optional[bool] = None,\n",
+                count=2,
+            ),
+            Replace(
+                "training/optimizers.py",
+                "amsgrad=amsgrad,\n",
+                "amsgrad=amsgrad,\n            fused=fused,\n",
+                count=2,
+            ),
+        ),
+    ),
+    Edit(
+        "torch has deprecated torch.cuda.amp and dropped the schedulers' `verbose`",
+        (
+            Replace(_TRAINER, "amp.autocast(", 'torch.autocast("cuda", enabled=', count=2),
+            Replace(_TORCH_SCHEDULERS, "            verbose=verbose,\n", ""),
+        ),
+    ),
+)
+
+EDITS = _REMOVALS + _LATE_IMPORTS + _BEHAVIOUR

@@ -1,0 +1,76 @@
+"""Packages mrp_parser together with a mended AllenNLP (see docs/allennlp.md)."""
+
+import runpy
+import sys
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+ROOT = Path(__file__).resolve().parent
+BUNDLED = ".bundled"
+
+# Build front ends do not put the project's folder on the path.
+sys.path.insert(0, str(ROOT))
+from build_support.bundle import prepare  # noqa: E402
+
+prepare(ROOT / BUNDLED)
+
+PARSER_REQUIRES = [
+    "jsonnet>=0.20,<1",
+    "numpy>=1.26,<3",
+    "overrides>=7.4,<8",
+    "regex>=2023.6.3",
+    "scipy>=1.11,<2",
+    "torch>=2.6,<3",
+    "transformers>=4.57,<6",
+]
+ALLENNLP_REQUIRES = [
+    "cached-path>=1.6,<2",
+    "filelock>=3.12,<4",
+    "more-itertools>=8.12",
+    "tensorboardX>=2.6,<3",
+    "termcolor>=1.1",
+    "tqdm>=4.62,<5",
+]
+DEV_REQUIRES = [
+    "build>=1.2",
+    "hypothesis>=6.100",
+    "import-linter>=2.1",
+    "mypy>=1.11",
+    "pytest>=8",
+    "ruff>=0.6",
+    "scipy-stubs",
+    "types-regex",
+    "types-setuptools",
+]
+
+# Both land in mrp_parser/, still siblings, so that configs find fixtures by a relative path.
+DATA_FOLDERS = {f"mrp_parser.{name}": name for name in ("training_config", "fixtures")}
+README = ROOT / "README.md"
+
+setup(
+    name="mrp_parser",
+    version=runpy.run_path(str(ROOT / "mrp_parser" / "__init__.py"))["__version__"],
+    description="A transition-based parser from text to semantic graphs, as an AllenNLP plugin",
+    long_description=README.read_text(encoding="utf-8") if README.exists() else "",
+    long_description_content_type="text/markdown",
+    license_expression="Apache-2.0",
+    license_files=["LICENSE"],
+    python_requires=">=3.11",
+    packages=[
+        *find_packages(include=["mrp_parser", "mrp_parser.*"]),
+        *find_packages(BUNDLED, include=["allennlp", "allennlp.*"]),
+        *DATA_FOLDERS,
+    ],
+    package_dir={"mrp_parser": "mrp_parser", "allennlp": f"{BUNDLED}/allennlp", **DATA_FOLDERS},
+    package_data={
+        "mrp_parser": ["py.typed"],
+        "allennlp": ["py.typed", "LICENSE"],
+        **{package: ["**/*"] for package in DATA_FOLDERS},
+    },
+    install_requires=PARSER_REQUIRES + ALLENNLP_REQUIRES,
+    extras_require={"dev": DEV_REQUIRES},
+    entry_points={
+        "console_scripts": ["allennlp=allennlp.__main__:run", "mrp-parser=mrp_parser.cli:main"]
+    },
+)
