@@ -1,0 +1,10 @@
+"""Compare a parser's graphs with gold ones.
+
+`score(gold, system, "mrp").total.f1` scores a corpus. `METRICS["mrp"].compare(gold, system)`
+gives one sentence's counts, which add up.
+"""
+
+from mrp_parser.scoring.corpus import METRICS, Score, score
+from mrp_parser.scoring.metric import Counts, Metric
+
+__all__ = ["METRICS", "Counts", "Metric", "Score", "score"]

@@ -1,0 +1,84 @@
+"""Remove the differences in spelling that the MRP shared tasks do not count as errors.
+
+In "Owls, we think, hunt." the anchors "Owls," and "Owls" are the same, as are the labels
+`_Owl_n_1` and `_owl_n_1`, and the edges `a -ARG0-of-> b` and `b -arg0-> a`.
+"""
+
+from collections.abc import Hashable, Iterable
+
+from mrp_parser.graph import Anchor, Edge, Graph, NamedValues, Value
+
+_SPACE = " \t\n\f"
+_TRIMMED = _SPACE + ".?!;,:\"'()[]{}\u2018\u2019\u201c\u201d"
+_DEFAULT_ATTRIBUTES = {("remote", "false"), ("effective", "false"), ("member", "false")}
+
+
+def fold(value: Value) -> str:
+    return str(value).lower()
+
+
+def fold_values(values: NamedValues) -> list[tuple[str, str]]:
+    return [(fold(name), fold(value)) for name, value in values]
+
+
+def plain_edge(edge: Edge) -> Edge:
+    """The edge in its plain direction and in lower case, without default attributes."""
+    source, target, label = edge.source, edge.target, edge.label
+    if normal := edge.normal or _inverse(label or ""):
+        source, target, label = target, source, normal
+    attributes = (pair for pair in fold_values(edge.attributes) if pair not in _DEFAULT_ATTRIBUTES)
+    return Edge(source, target, fold(label) if label else None, tuple(attributes))
+
+
+def _inverse(label: str) -> str | None:
+    if label == "mod":
+        return "domain"
+    # `consist-of` is a plain role in AMR, but the official scorer inverts it too.
+    is_preposition = label.startswith("prep-") and not label.endswith("-of-of")
+    return label.removesuffix("-of") if label.endswith("-of") and not is_preposition else None
+
+
+def anchorings(gold: Graph, system: Graph) -> tuple[dict[int, Hashable], dict[int, Hashable]]:
+    """For each graph, a value per anchored node id, equal where nodes cover the same text."""
+    # Trimming one side alone would make equal anchors differ.
+    trim = all(graph.input for graph in (gold, system) if graph.nodes)
+    return _anchoring(gold, trim), _anchoring(system, trim)
+
+
+def _anchoring(graph: Graph, trim: bool) -> dict[int, Hashable]:
+    text = graph.input if trim and graph.input else ""
+    # Sets of positions are bit masks, which stay small when many nodes span a long sentence.
+    visible = sum(1 << position for position, char in enumerate(text) if char not in _SPACE)
+    anchoring: dict[int, Hashable] = {}
+    for node in graph.nodes:
+        if spans := _merge(node.anchors, text):
+            anchoring[node.id] = visible & _trimmed_positions(spans, text) if text else spans
+    return anchoring
+
+
+def _merge(anchors: Iterable[Anchor], text: str) -> tuple[Anchor, ...]:
+    spans: list[Anchor] = []
+    for anchor in sorted(anchors):
+        if anchor.start >= anchor.end:
+            continue
+        if spans and _continues(spans[-1], anchor, text):
+            spans[-1] = Anchor(spans[-1].start, max(spans[-1].end, anchor.end))
+        else:
+            spans.append(anchor)
+    return tuple(spans)
+
+
+def _continues(left: Anchor, right: Anchor, text: str) -> bool:
+    if right.start <= left.end:
+        return True
+    # The official scorer bridges white space only from a span that itself ends in white space.
+    return bool(text) and not text[left.end - 1 : right.start].strip(_SPACE)
+
+
+def _trimmed_positions(spans: Iterable[Anchor], text: str) -> int:
+    positions = 0
+    for start, end in spans:
+        covered = text[start:end]
+        first = start + len(covered) - len(covered.lstrip(_TRIMMED))
+        positions |= ((1 << len(covered.strip(_TRIMMED))) - 1) << first
+    return positions
