@@ -1,0 +1,67 @@
+"""The `mrp-parser` command.
+
+Each subcommand is a module with `add_arguments(parser)` and `run(args)`, which returns the exit
+status. The first line of its docstring is its help.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from mrp_parser import __version__
+from mrp_parser.cli import oracle, score, validate
+from mrp_parser.cli.common import report
+from mrp_parser.errors import MrpParserError
+
+COMMANDS = {"score": score, "oracle": oracle, "validate": validate}
+
+FAILURE = 1
+USAGE = 2
+# As a shell reports a program ended by SIGINT and SIGPIPE.
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        report(f"{self.prog}: {message} (see {self.prog} --help)")
+        self.exit(USAGE)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        status: int = COMMANDS[args.command].run(args)
+        sys.stdout.flush()
+    except MrpParserError as error:
+        report(f"mrp-parser: {error}")
+        status = FAILURE
+    except KeyboardInterrupt:
+        report("mrp-parser: interrupted")
+        status = INTERRUPTED
+    except OSError as error:
+        # Named files raise our own errors, which leaves only the standard streams.
+        report(f"mrp-parser: cannot write the output: {error.strerror or error}")
+        status = BROKEN_PIPE if isinstance(error, BrokenPipeError) else FAILURE
+    _drain_stdout()
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="mrp-parser", description="Score, rebuild and check semantic graphs.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, module in COMMANDS.items():
+        summary = (module.__doc__ or "").partition("\n")[0]
+        module.add_arguments(commands.add_parser(name, help=summary, description=summary))
+    return parser
+
+
+def _drain_stdout() -> None:
+    """Leave nothing unwritten, or Python would report the same failure again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

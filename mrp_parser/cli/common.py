@@ -1,0 +1,57 @@
+"""The options, checks and messages that subcommands share."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+
+from mrp_parser import formats
+from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.formats.files import STANDARD_STREAM
+
+
+def add_input_format(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from",
+        dest="input_format",
+        choices=formats.FORMATS,
+        help="the format of the input (default: by its suffix)",
+    )
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", required=True, help="the file to write, or - for stdout"
+    )
+    parser.add_argument(
+        "--to",
+        dest="output_format",
+        choices=formats.WRITABLE,
+        help="the format of the output (default: by its suffix)",
+    )
+
+
+def graph_records(path: str, format: str | None) -> Iterator[formats.Record]:
+    """The records of a file that must hold graphs, and not just sentences."""
+    for record in formats.records(path, format):
+        if record.parse is formats.text.parse_line:
+            raise InputError("plain text holds no graphs; if it is MRP, pass --from mrp", path)
+        yield record
+
+
+def refuse_overwriting(output: str, *inputs: str) -> None:
+    """Refuse an output that is one of the inputs, under whatever name."""
+    if output == STANDARD_STREAM or not os.path.isfile(output):
+        return
+    for path in inputs:
+        if os.path.exists(path) and os.path.samefile(path, output):
+            raise MrpParserError(f"{output}: is also an input; choose another output")
+
+
+def report(message: str) -> None:
+    """Print one line on stderr, even if an id or a path holds line breaks or terminal codes."""
+    print("".join(c if c.isprintable() else repr(c)[1:-1] for c in message), file=sys.stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

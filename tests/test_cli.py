@@ -1,0 +1,169 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import mrp_parser
+from mrp_parser import formats
+from mrp_parser.cli import main
+from mrp_parser.formats import mrp
+from mrp_parser.graph import Anchor, Edge, Graph, Node
+
+OWLS = Graph(
+    "owls",
+    "Owls hunt.",
+    "eds",
+    nodes=(
+        Node(0, "udef_q", (Anchor(0, 4),)),
+        Node(1, "_owl_n_1", (Anchor(0, 4),)),
+        Node(2, "_hunt_v_1", (Anchor(5, 10),)),
+    ),
+    edges=(Edge(0, 1, "BV"), Edge(2, 1, "ARG1")),
+    tops=(2,),
+)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    formats.write([OWLS], "gold.mrp")
+    formats.write([replace(OWLS, edges=OWLS.edges[:1])], "system.mrp")
+
+
+@pytest.fixture
+def run(capsys):
+    def call(command):
+        try:
+            status = main(command.split())
+        except SystemExit as exit:
+            status = exit.code
+        return status, *capsys.readouterr()
+
+    return call
+
+
+def process(command, python_options=(), **options):
+    return subprocess.run(
+        [sys.executable, *python_options, "-m", "mrp_parser.cli", *command.split()],
+        env=os.environ | {"PYTHONPATH": str(Path(mrp_parser.__file__).parents[1])},
+        text=True,
+        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
+    )
+
+
+def test_score_prints_a_table(run):
+    status, out, err = run("score gold.mrp system.mrp")
+    rows = [line.split() for line in out.splitlines()]
+    assert (status, err) == (0, "")
+    assert ["edges", "2", "1", "1", "100.00", "50.00", "66.67"] in rows
+    assert ["attributes", "0", "0", "0", "-", "-", "-"] in rows
+    assert rows[-1] == ["all", "9", "8", "8", "100.00", "88.89", "94.12"]
+
+
+@pytest.mark.parametrize(("metric", "kind"), [("mrp", "edges"), ("edm", "arguments")])
+def test_score_prints_json(run, metric, kind):
+    _, out, _ = run(f"score gold.mrp system.mrp --json --metric {metric}")
+    expected = {"g": 2, "s": 1, "c": 1, "p": 1, "r": 0.5, "f": 2 / 3}
+    assert json.loads(out)[kind] == pytest.approx(expected)
+
+
+def test_score_reports_unpaired_graphs_and_succeeds(run):
+    formats.write([replace(OWLS, id="bats")] * 2, "system.mrp")
+    status, out, err = run("score gold.mrp system.mrp --json")
+    missing, surplus, repeated = err.splitlines()
+    assert (status, json.loads(out)["all"]["f"]) == (0, 0)
+    assert "1 graph missing" in missing and missing.endswith("owls")
+    assert "1 graph surplus" in surplus and surplus.endswith("bats")
+    assert "1 graph repeated" in repeated and repeated.endswith("bats")
+
+
+def test_oracle_rebuilds_the_graphs(run):
+    assert run("oracle gold.mrp --system eds -o out.mrp.gz") == (0, "", "")
+    _, out, err = run("score gold.mrp out.mrp.gz --json")
+    assert (json.loads(out)["all"]["f"], err) == (1, "")
+
+
+def test_options_override_suffixes(run):
+    Path("gold.mrp").rename("gold.txt")
+    assert run("oracle gold.txt --from mrp -o out.data --to mrp") == (0, "", "")
+    assert run("validate out.data --from mrp") == (0, "1 graph, 0 invalid\n", "")
+
+
+def test_oracle_names_the_graph_it_cannot_rebuild_and_keeps_the_old_output(run):
+    formats.write([OWLS, replace(OWLS, id="mute", input=None)], "gold.mrp")
+    before = Path("system.mrp").read_bytes()
+    status, _, err = run("oracle gold.mrp -o system.mrp")
+    assert status == 1
+    assert err.startswith("mrp-parser: gold.mrp:2: graph mute: ")
+    assert Path("system.mrp").read_bytes() == before
+
+
+def test_validate_reports_every_bad_line(run):
+    lines = [
+        "{broken\n",
+        mrp.encode(OWLS),
+        mrp.encode(replace(OWLS, id="two\nlines", tops=(9,))),
+        mrp.encode(replace(OWLS, nodes=(Node(2),), edges=())),
+        mrp.encode(OWLS).replace('"time"', '"date"'),
+    ]
+    Path("bad.mrp").write_text("".join(lines))
+    status, out, err = run("validate bad.mrp")
+    assert (status, out) == (1, "5 graphs, 4 invalid\n")
+    assert [line.split(":")[1] for line in err.splitlines()] == ["1", "3", "4", "4", "5"]
+    assert "bad.mrp:3: graph two\\nlines: top 9 is not a node\n" in err
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("", 2, "required: COMMAND"),
+        ("score gold.mrp system.mrp --metric bleu", 2, "invalid choice: 'bleu'"),
+        ("oracle gold.mrp --system none -o out.mrp", 2, "invalid choice: 'none'"),
+        ("score gold.mrp absent.mrp", 1, "absent.mrp: cannot read"),
+        ("score gold.mrp words.txt", 1, "words.txt: plain text holds no graphs"),
+        ("score - -", 1, "only one"),
+        ("validate .", 1, "is a directory"),
+        ("oracle gold.mrp -o ./gold.mrp", 1, "is also an input"),
+        ("oracle gold.mrp -o link.mrp", 1, "is also an input"),
+        ("oracle gold.mrp -o absent/out.mrp", 1, "absent/out.mrp: cannot write"),
+        ("oracle gold.mrp -o out.csv", 1, "out.csv: unknown suffix"),
+    ],
+)
+def test_errors_are_one_line(run, command, status, message):
+    Path("words.txt").write_text("Owls hunt.\n")
+    Path("link.mrp").symlink_to("gold.mrp")
+    found, out, err = run(command)
+    assert (found, out, err.count("\n")) == (status, "", 1)
+    assert message in err
+
+
+def test_version(run):
+    assert run("--version") == (0, f"mrp-parser {mrp_parser.__version__}\n", "")
+
+
+def test_the_real_command_works_in_a_pipeline_without_torch():
+    rebuilt = process("oracle - -o -", input=Path("gold.mrp").read_text())
+    scored = process("score gold.mrp - --json", ["-X", "importtime"], input=rebuilt.stdout)
+    assert json.loads(scored.stdout)["all"]["f"] == 1
+    imported = {line.split("|")[-1].strip() for line in scored.stderr.splitlines()}
+    assert "argparse" in imported
+    assert not imported & {"torch", "allennlp", "transformers"}
+
+
+@pytest.mark.parametrize("command", ["oracle gold.mrp -o -", "validate gold.mrp"])
+def test_a_closed_pipe_gives_one_line(command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = process(command, stdout=writer)
+    os.close(writer)
+    assert result.returncode == 141
+    assert result.stderr == "mrp-parser: cannot write the output: Broken pipe\n"
+
+
+def test_the_official_invalid_sample_is_invalid(run, mrp_data):
+    Path("invalid.mrp").symlink_to(mrp_data.resolve() / "samples/eds/invalid.mrp")
+    assert run("validate invalid.mrp")[:2] == (1, "2 graphs, 2 invalid\n")
