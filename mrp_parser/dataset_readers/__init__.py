@@ -1,0 +1,1 @@
+"""From files to AllenNLP instances: the reader, its token indexers and the vocabulary."""

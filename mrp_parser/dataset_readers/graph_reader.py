@@ -1,0 +1,78 @@
+"""The dataset reader, for gold graphs and for text that awaits parsing."""
+
+import glob
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from allennlp.data import DatasetReader, Instance, Token, TokenIndexer
+from allennlp.data.fields import MetadataField, TextField
+from overrides import overrides
+
+from mrp_parser import formats
+from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.frameworks import FRAMEWORKS
+from mrp_parser.graph import Graph
+
+
+@DatasetReader.register("mrp_graphs")
+class GraphReader(DatasetReader):
+    """Reads a file, a glob or a list of them into instances of `words` and `sentence`.
+
+    # Parameters
+
+    token_indexers : how words become numbers; the keys match the model's embedders.
+    framework : the kind of graph, which also decides the tokenizer.
+    format : the files' format, where their suffix does not say.
+    """
+
+    def __init__(
+        self,
+        token_indexers: dict[str, TokenIndexer],
+        framework: str = "eds",
+        format: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(
+            manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs
+        )
+        if framework not in FRAMEWORKS:
+            raise MrpParserError(f"no framework {framework!r}; choose from {', '.join(FRAMEWORKS)}")
+        self._token_indexers = token_indexers
+        self._framework = FRAMEWORKS[framework]()
+        self._format = format
+
+    @overrides(check_signature=False)
+    def _read(self, file_path: str | list[str]) -> Iterator[Instance]:
+        patterns = file_path if isinstance(file_path, list) else [file_path]
+        paths = [path for pattern in patterns for path in _expand(os.fspath(pattern))]
+        records = (record for path in paths for record in formats.records(path, self._format))
+        for record in self.shard_iterable(records):
+            try:
+                yield self.text_to_instance(record.graph())
+            except InputError as error:
+                raise InputError(error.cause, record.path, record.line, error.graph_id) from None
+
+    @overrides(check_signature=False)
+    def text_to_instance(self, graph: Graph) -> Instance:
+        name = self._framework.name
+        if graph.nodes and graph.framework not in (None, name):
+            cause = f"the framework is {graph.framework!r}, but the reader's is {name!r}"
+            raise InputError(cause, graph_id=graph.id)
+        sentence = self._framework.sentence(graph)
+        words = [Token(form, idx=start, idx_end=end) for form, start, end in sentence.tokens]
+        # Encoders cannot take an empty sequence. The parser never looks at the placeholder.
+        return Instance(
+            {"words": TextField(words or [Token(".")]), "sentence": MetadataField(sentence)}
+        )
+
+    @overrides
+    def apply_token_indexers(self, instance: Instance) -> None:
+        instance["words"].token_indexers = self._token_indexers
+
+
+def _expand(pattern: str) -> list[str]:
+    """The files that match. A name that matches nothing stays, to be reported as missing."""
+    if os.path.exists(pattern):
+        return [pattern]
+    return sorted(glob.glob(os.path.expanduser(pattern), recursive=True)) or [pattern]

@@ -1,0 +1,58 @@
+"""What an uncased encoder loses or blurs: a word's case and spacing, and its ending."""
+
+from collections.abc import Callable, Sequence
+
+import regex
+from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data.token_indexers.token_indexer import IndexedTokenList
+from overrides import overrides
+
+from mrp_parser.errors import MrpParserError
+
+_CLASSES = regex.compile(r"(?<X>\p{Lu}+)|(?<x>\p{L}[\p{Ll}\p{Lo}\p{M}]*)|(?<d>\d+)|(?<p>.)")
+
+
+def follows_space(tokens: Sequence[Token], index: int) -> bool:
+    return index == 0 or tokens[index - 1].idx_end != tokens[index].idx
+
+
+def shape(word: str) -> str:
+    """`Xx` for Kim, `X` for IBM, `dpd` for 1.5."""
+    return "".join(str(match.lastgroup) for match in _CLASSES.finditer(word[:12]))[:4]
+
+
+def suffix(word: str) -> str:
+    return word[-3:].lower()
+
+
+_FEATURES: dict[str, Callable[[str], str]] = {"shape": shape, "suffix": suffix}
+
+
+@TokenIndexer.register("mrp_word_feature")
+class WordFeatureIndexer(TokenIndexer):
+    """Indexes each word's "shape" or "suffix" in the vocabulary namespace of that name."""
+
+    def __init__(self, feature: str) -> None:
+        super().__init__()
+        if feature not in _FEATURES:
+            raise MrpParserError(f'the feature is "shape" or "suffix", not {feature!r}')
+        self._feature = feature
+
+    @overrides
+    def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
+        for spaced in True, False:
+            counter[self._feature][self._value(token, spaced)] += 1
+
+    @overrides
+    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
+        values = (self._value(token, follows_space(tokens, i)) for i, token in enumerate(tokens))
+        return {"tokens": [vocabulary.get_token_index(value, self._feature) for value in values]}
+
+    @overrides
+    def get_empty_token_list(self) -> IndexedTokenList:
+        return {"tokens": []}
+
+    def _value(self, token: Token, spaced: bool) -> str:
+        value = _FEATURES[self._feature](token.ensure_text())
+        # A shape also tells "a - b" from "a-b".
+        return value if spaced or self._feature != "shape" else "+" + value

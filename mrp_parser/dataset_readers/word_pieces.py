@@ -1,0 +1,103 @@
+"""Word pieces for a Hugging Face encoder, in overlapping windows where the text is long."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from allennlp.data import Token, TokenIndexer, Vocabulary
+from allennlp.data.token_indexers.token_indexer import IndexedTokenList
+from overrides import overrides
+from transformers import AutoTokenizer
+
+from mrp_parser.dataset_readers.word_features import follows_space
+from mrp_parser.errors import MrpParserError
+
+_DEFAULT_WINDOW = 512
+_CACHED_WORDS = 1 << 17
+
+
+@TokenIndexer.register("mrp_word_pieces")
+class WordPieceIndexer(TokenIndexer):
+    """Lays a sentence's windows end to end. For each piece it gives
+
+    - `pieces`: its id;
+    - `positions`: its place in its window, from 1, so that 0 is padding;
+    - `owners`: the word whose vector it goes into, from 1, or 0 for none.
+
+    # Parameters
+
+    model_name : a model on the Hugging Face hub, or a folder.
+    max_length : pieces in a window, special ones included. By default 512, or the encoder's
+        limit if that is lower.
+    pooling : "mean" of a word's pieces, or only its "first" or "last".
+    """
+
+    def __init__(
+        self, model_name: str, max_length: int | None = None, pooling: str = "mean"
+    ) -> None:
+        super().__init__()
+        if pooling not in ("mean", "first", "last"):
+            raise MrpParserError(f'pooling is "mean", "first" or "last", not {pooling!r}')
+        self._pooling = pooling
+        try:
+            # A "[SEP]" in a user's text is text.
+            self._tokenizer: Any = AutoTokenizer.from_pretrained(
+                model_name, split_special_tokens=True
+            )
+        except (OSError, ValueError) as error:
+            raise MrpParserError(f"cannot load the tokenizer of {model_name!r}: {error}") from None
+        sample = self._tokenizer("a", return_special_tokens_mask=True)
+        ids, special = sample["input_ids"], sample["special_tokens_mask"]
+        self._opening = ids[: special.index(0)]
+        self._closing = ids[len(ids) - special[::-1].index(0) :]
+        max_length = max_length or min(self._tokenizer.model_max_length, _DEFAULT_WINDOW)
+        self._room = max_length - len(self._opening) - len(self._closing)
+        if self._room < 1:
+            raise MrpParserError(f"a max_length of {max_length} leaves no room for words")
+        self._cache: dict[str, list[int]] = {}
+
+    @overrides
+    def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
+        """The encoder has its own vocabulary."""
+
+    @overrides
+    def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
+        ids: list[int] = []
+        words: list[int] = []
+        for index, token in enumerate(tokens):
+            # Byte-level vocabularies tell a word's start by the space before it.
+            pieces = self._split(" " * follows_space(tokens, index) + token.ensure_text())
+            pooled = {"mean": range(len(pieces)), "first": [0], "last": [len(pieces) - 1]}
+            words += [index + 1 if i in pooled[self._pooling] else 0 for i in range(len(pieces))]
+            ids += pieces
+        indexed = self.get_empty_token_list()
+        for window, owned in _windows(len(ids), self._room):
+            pieces = self._opening + ids[window.start : window.stop] + self._closing
+            owners = [words[piece] if piece in owned else 0 for piece in window]
+            indexed["pieces"] += pieces
+            indexed["positions"] += range(1, len(pieces) + 1)
+            indexed["owners"] += [0] * len(self._opening) + owners + [0] * len(self._closing)
+        indexed["mask"] = [True] * len(tokens)
+        return indexed
+
+    @overrides
+    def get_empty_token_list(self) -> IndexedTokenList:
+        return {"pieces": [], "positions": [], "owners": [], "mask": []}
+
+    def _split(self, word: str) -> list[int]:
+        if word not in self._cache:
+            if len(self._cache) >= _CACHED_WORDS:
+                self._cache.clear()
+            pieces = self._tokenizer.encode(word, add_special_tokens=False, verbose=False)
+            # Tokenizers drop some characters, such as the zero-width space.
+            self._cache[word] = pieces or [self._tokenizer.unk_token_id or 0]
+        return self._cache[word]
+
+
+def _windows(length: int, room: int) -> Iterator[tuple[range, range]]:
+    """Windows over `length` pieces, each with the part for which it has the best context."""
+    margin, start, done = room // 8, 0, 0
+    while start + room < length:
+        yield range(start, start + room), range(done, start + room - margin)
+        done = start + room - margin
+        start = done - margin
+    yield range(start, length), range(done, length)

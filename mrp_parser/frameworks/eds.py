@@ -1,0 +1,132 @@
+"""Elementary Dependency Structures (Oepen and Lønning 2006).
+
+Every node has a predicate and one anchor. A node's *kind*, which the transition system
+decides, is the part of speech of a surface predicate (`_n` for `_owl_n_1`) or an
+abstract predicate itself (`udef_q`). The predicate and each property are tags.
+
+Anchors include adjacent punctuation ("Vinken,"). Spans do not, so that a node ends at
+its word whatever follows; decoding puts the punctuation back.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Self
+
+from mrp_parser.frameworks.framework import Framework, Sentence
+from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.tokens import Token, tokenize
+from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
+
+# Each kind is an action, so their number is bounded. Rarer ones share the kind None.
+MAX_KINDS = 64
+
+_LABEL, _PROPERTY = "label", "property:"
+_UNKNOWN_PREDICATE = "unknown"
+_OPENING = frozenset("([{\"'“‘")
+_CLOSING = frozenset(")]}\"'”’.?!;,:")
+_PUNCTUATION = _OPENING | _CLOSING
+
+
+@dataclass(frozen=True)
+class Eds(Framework):
+    name = "eds"
+    default_system = "eds"
+
+    kinds: Sequence[str] | None = None  # before fitting, any kind
+
+    @classmethod
+    def fit(cls, sentences: Iterable[Sentence]) -> Self:
+        kinds = Counter(_kind(node) for sentence in sentences for node in sentence.graph.nodes)
+        return cls([kind for kind, _ in kinds.most_common(MAX_KINDS)])
+
+    def tokenize(self, text: str) -> list[Token]:
+        return tokenize(text)
+
+    def encode(self, sentence: Sentence) -> Skeleton:
+        graph, tokens = sentence.graph, sentence.tokens
+        if not tokens:
+            return Skeleton(0)
+        position = {node.id: index for index, node in enumerate(graph.nodes)}
+        return Skeleton(
+            len(tokens),
+            tuple(self._vertex(node, tokens) for node in graph.nodes),
+            tuple(Arc(position[e.source], position[e.target], e.label) for e in graph.edges),
+            tuple(position[top] for top in graph.tops),
+        )
+
+    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+        return Graph(
+            id=sentence.graph.id,
+            input=sentence.text,
+            framework=self.name,
+            nodes=tuple(_node(i, v, sentence.tokens) for i, v in enumerate(skeleton.vertices)),
+            edges=tuple(Edge(*arc) for arc in skeleton.arcs),
+            tops=skeleton.tops,
+            # Graphs pair up by language. The other fields describe the input's analysis.
+            metadata={k: v for k, v in sentence.graph.metadata.items() if k == "language"},
+        )
+
+    def complete(self, skeleton: Skeleton) -> Skeleton:
+        """Without a top, take the node that is most like a main verb."""
+        if skeleton.tops or not skeleton.vertices:
+            return skeleton
+        arguments = {arc.target for arc in skeleton.arcs}
+        valency = Counter(arc.source for arc in skeleton.arcs)
+
+        def rank(vertex: int) -> tuple[bool, bool, int]:
+            return skeleton.vertices[vertex].kind == "_v", vertex not in arguments, valency[vertex]
+
+        return skeleton._replace(tops=(max(range(len(skeleton.vertices)), key=rank),))
+
+    def _vertex(self, node: Node, tokens: Sequence[Token]) -> Vertex:
+        tags = {_LABEL: node.label or _UNKNOWN_PREDICATE}
+        tags.update((_PROPERTY + name, str(value)) for name, value in node.properties)
+        kind = _kind(node)
+        known = self.kinds is None or kind in self.kinds
+        return Vertex(kind if known else None, (_span(node.anchors, tokens),), tags)
+
+
+def _kind(node: Node) -> str:
+    label = node.label or _UNKNOWN_PREDICATE
+    parts = label.split("_")  # _lemma_pos or _lemma_pos_sense
+    return "_" + parts[2] if len(parts) > 2 and not parts[0] else label
+
+
+def _span(anchors: Sequence[Anchor], tokens: Sequence[Token]) -> Span:
+    """The tokens that the anchors touch, less punctuation at the edges; at least one."""
+    if not anchors:
+        return Span(0, len(tokens) - 1)
+    start, end = min(anchors).start, max(anchor.end for anchor in anchors)
+    first = min(bisect_right(tokens, start, key=attrgetter("end")), len(tokens) - 1)
+    last = max(bisect_left(tokens, end, key=attrgetter("start")) - 1, first)
+    span = Span(first, last)
+    while first <= last and tokens[first].form in _PUNCTUATION:
+        first += 1
+    while first <= last and tokens[last].form in _PUNCTUATION:
+        last -= 1
+    return Span(first, last) if first <= last else span
+
+
+def _anchor(span: Span, tokens: Sequence[Token]) -> Anchor:
+    """The span's characters, with the punctuation that clings to its edges."""
+    first, last = span
+    while first and tokens[first - 1].form in _OPENING and _touch(tokens, first - 1):
+        first -= 1
+    while last + 1 < len(tokens) and tokens[last + 1].form in _CLOSING and _touch(tokens, last):
+        last += 1
+    return Anchor(tokens[first].start, tokens[last].end)
+
+
+def _touch(tokens: Sequence[Token], left: int) -> bool:
+    return tokens[left].end == tokens[left + 1].start
+
+
+def _node(node_id: int, vertex: Vertex, tokens: Sequence[Token]) -> Node:
+    properties = tuple(
+        (tag.removeprefix(_PROPERTY), value) for tag, value in vertex.tags.items() if tag != _LABEL
+    )
+    label = vertex.tags.get(_LABEL) or _UNKNOWN_PREDICATE
+    return Node(node_id, label, (_anchor(vertex.spans[0], tokens),), properties)

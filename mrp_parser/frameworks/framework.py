@@ -1,0 +1,69 @@
+"""What a framework provides: tokens, and the way from a graph to a skeleton and back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from mrp_parser.errors import InputError
+from mrp_parser.formats import mrp
+from mrp_parser.graph import Graph
+from mrp_parser.tokens import Token
+from mrp_parser.transitions.skeleton import Skeleton, Vertex
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A graph, gold or still without nodes, as one framework tokenizes it."""
+
+    graph: Graph
+    text: str
+    tokens: Sequence[Token]
+    framework: str
+
+    @property
+    def has_gold(self) -> bool:
+        # A graph that names its framework is an analysis even when it is empty.
+        return bool(self.graph.nodes or self.graph.framework)
+
+    def words(self, vertex: Vertex) -> str:
+        """The text under a vertex, with single spaces."""
+        parts = (self.text[self.tokens[i].start : self.tokens[j].end] for i, j in vertex.spans)
+        return " ".join(" ".join(parts).split())
+
+    def to_json(self) -> dict[str, Any]:
+        """For AllenNLP, which writes a batch's inputs beside its predictions."""
+        return mrp.to_json(self.graph)
+
+
+@dataclass(frozen=True)
+class Framework(ABC):
+    """A subclass's fields are what `fit` learns. They must be JSON values, for the archive."""
+
+    name: ClassVar[str]
+    default_system: ClassVar[str]
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, sentences: Iterable[Sentence]) -> Self:
+        """The framework with whatever it needs to know of a training corpus."""
+
+    @abstractmethod
+    def tokenize(self, text: str) -> list[Token]: ...
+
+    @abstractmethod
+    def encode(self, sentence: Sentence) -> Skeleton:
+        """The sentence's gold graph, as a transition system and the taggers should build it."""
+
+    @abstractmethod
+    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+        """The graph for a tagged skeleton, with the sentence's id and text."""
+
+    def complete(self, skeleton: Skeleton) -> Skeleton:
+        """Supply what a model's skeleton lacks and the framework's users expect."""
+        return skeleton
+
+    def sentence(self, graph: Graph) -> Sentence:
+        if graph.input is None:
+            raise InputError('there is no "input" text', graph_id=graph.id)
+        return Sentence(graph, graph.input, self.tokenize(graph.input), self.name)

@@ -1,0 +1,92 @@
+"""Everything that is learned from a training corpus before any weight is."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Self
+
+from mrp_parser.errors import MrpParserError
+from mrp_parser.frameworks import FRAMEWORKS
+from mrp_parser.frameworks.framework import Framework, Sentence
+from mrp_parser.frameworks.lexicon import Lexicon
+from mrp_parser.transitions import SYSTEMS
+from mrp_parser.transitions.system import TransitionSystem
+
+FORMAT_VERSION = 1
+
+_Examples = Counter[tuple[str | None, str, str | None]]
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """A fitted framework, its node kinds and edge labels, and a lexicon for each tag.
+
+    The order of everything follows from the order of the corpus, never from hashing,
+    because `allennlp train --recover` learns it again and expects the same numbering.
+    """
+
+    framework: Framework
+    kinds: Sequence[str | None]
+    roles: Sequence[str | None]
+    lexicons: Mapping[str, Lexicon]
+
+    @classmethod
+    def fit(cls, sentences: Sequence[Sentence]) -> Self:
+        framework = FRAMEWORKS[sentences[0].framework].fit(sentences)
+        roles: dict[str | None, None] = {}
+        vertices: Counter[tuple[str | None, str]] = Counter()
+        tagged: dict[str, _Examples] = defaultdict(Counter)
+        for sentence in sentences:
+            skeleton = framework.encode(sentence)
+            roles.update((arc.label, None) for arc in skeleton.arcs)
+            for vertex in skeleton.vertices:
+                words = sentence.words(vertex)
+                vertices[vertex.kind, words] += 1
+                for tag, value in vertex.tags.items():
+                    tagged[tag][vertex.kind, words, value] += 1
+        kinds = dict.fromkeys([None, *(kind for kind, _ in vertices)])
+        lexicons = {
+            tag: Lexicon.fit(examples + _untagged(vertices, examples))
+            for tag, examples in tagged.items()
+        }
+        return cls(framework, list(kinds), list(roles), lexicons)
+
+    def system(self, name: str | None = None) -> TransitionSystem:
+        name = name or self.framework.default_system
+        if name not in SYSTEMS:
+            raise MrpParserError(f"no transition system {name!r}; choose from {', '.join(SYSTEMS)}")
+        return SYSTEMS[name](self.kinds, self.roles)
+
+    def dumps(self) -> str:
+        """One line of ASCII."""
+        return json.dumps(
+            {
+                "format": FORMAT_VERSION,
+                "framework": self.framework.name,
+                "learned": asdict(self.framework),
+                "kinds": self.kinds,
+                "roles": self.roles,
+                "lexicons": {tag: lexicon.to_json() for tag, lexicon in self.lexicons.items()},
+            }
+        )
+
+    @classmethod
+    def loads(cls, line: str) -> Self:
+        data = json.loads(line)
+        if data["format"] > FORMAT_VERSION:
+            raise MrpParserError("this model comes from a later version of mrp_parser; upgrade it")
+        return cls(
+            FRAMEWORKS[data["framework"]](**data["learned"]),
+            data["kinds"],
+            data["roles"],
+            {tag: Lexicon.from_json(lexicon) for tag, lexicon in data["lexicons"].items()},
+        )
+
+
+def _untagged(vertices: Counter[tuple[str | None, str]], tagged: _Examples) -> _Examples:
+    """The vertices that lack a tag, as examples of the value None."""
+    rest = vertices.copy()
+    for (kind, words, _), frequency in tagged.items():
+        rest[kind, words] -= frequency
+    return Counter({(kind, words, None): n for (kind, words), n in rest.items() if n})

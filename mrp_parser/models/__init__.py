@@ -1,0 +1,1 @@
+"""The registered model, and the metric that selects it."""

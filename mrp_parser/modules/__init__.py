@@ -1,0 +1,1 @@
+"""The network's parts: word embedder, state encoders, action scorer and tagger."""

@@ -1,0 +1,123 @@
+"""Two helpers that make many small steps cheap to differentiate.
+
+Plain autograd gives every read of a table a gradient as large as the table, and every
+use of a weight a gradient as large as the weight. Both helpers collect the small
+gradients instead. A scalar *link* runs from one operation to the next, only so that
+autograd visits them in an order in which the collection is complete when it is needed.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+
+@dataclass
+class _Rows:
+    values: Tensor
+    gradients: Tensor | None = None
+
+    def gradient_table(self) -> Tensor:
+        if self.gradients is None:
+            self.gradients = torch.zeros_like(self.values)
+        return self.gradients
+
+
+class _Write(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, rows: _Rows, ids: Tensor, values: Tensor, link: Tensor) -> Tensor:
+        ctx.rows, ctx.ids = rows, ids
+        rows.values.index_copy_(0, ids, values)
+        return link.clone()
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        return None, None, ctx.rows.gradient_table().index_select(0, ctx.ids), gradients[0]
+
+
+class _Read(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, rows: _Rows, ids: Tensor, link: Tensor) -> Tensor:
+        ctx.rows, ctx.ids, ctx.zero = rows, ids, link.detach()
+        return rows.values.index_select(0, ids)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        ctx.rows.gradient_table().index_add_(0, ctx.ids, gradients[0])
+        return None, None, ctx.zero
+
+
+class Table:
+    """Vectors by number. Each is written once, before it is read; one backward pass may follow."""
+
+    def __init__(self, first_rows: Tensor) -> None:
+        self._rows = _Rows(torch.empty_like(first_rows))
+        self._link = first_rows.new_zeros(())
+        self.write(torch.arange(len(first_rows), device=first_rows.device), first_rows, 0)
+
+    def write(self, ids: Tensor, values: Tensor, highest_id: int) -> None:
+        """`highest_id` spares reading it from `ids`, which may be on another device."""
+        old = self._rows.values
+        if highest_id >= len(old):
+            self._rows.values = old.new_empty(2 * highest_id + 2, old.size(1))
+            self._rows.values[: len(old)] = old
+        if torch.is_grad_enabled():
+            self._link = _Write.apply(self._rows, ids, values, self._link)
+        else:
+            self._rows.values.index_copy_(0, ids, values)
+
+    def read(self, ids: Tensor) -> Tensor:
+        if torch.is_grad_enabled():
+            return _Read.apply(self._rows, ids, self._link)
+        return self._rows.values.index_select(0, ids)
+
+
+@dataclass
+class _Uses:
+    layer: nn.Linear
+    inputs: list[Tensor] = field(default_factory=list)
+    gradients: list[Tensor] = field(default_factory=list)
+
+
+class _Collect(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, uses: _Uses, weight: Tensor, bias: Tensor) -> Tensor:
+        ctx.uses = uses
+        return weight.new_zeros(())
+
+    @staticmethod
+    def backward(ctx: Any, *_: Tensor) -> tuple[Tensor | None, ...]:
+        inputs, gradients = torch.cat(ctx.uses.inputs), torch.cat(ctx.uses.gradients)
+        ctx.uses.inputs, ctx.uses.gradients = [], []
+        return None, gradients.T @ inputs, gradients.sum(0)
+
+
+class _Use(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, uses: _Uses, inputs: Tensor, link: Tensor) -> Tensor:
+        ctx.uses, ctx.zero = uses, link.detach()
+        ctx.save_for_backward(inputs)
+        return torch.addmm(uses.layer.bias, inputs, uses.layer.weight.T)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        ctx.uses.inputs.append(ctx.saved_tensors[0].detach())
+        ctx.uses.gradients.append(gradients[0])
+        return None, gradients[0] @ ctx.uses.layer.weight, ctx.zero
+
+
+class SharedWeights:
+    """Applies linear layers, and gives each its weight gradient in one product per batch."""
+
+    def __init__(self) -> None:
+        self._layers: dict[nn.Linear, tuple[_Uses, Tensor]] = {}
+
+    def __call__(self, layer: nn.Linear, inputs: Tensor) -> Tensor:
+        if not torch.is_grad_enabled():
+            return torch.addmm(layer.bias, inputs, layer.weight.T)
+        if layer not in self._layers:
+            uses = _Uses(layer)
+            self._layers[layer] = uses, _Collect.apply(uses, layer.weight, layer.bias)
+        uses, link = self._layers[layer]
+        return _Use.apply(uses, inputs, link)

@@ -1,0 +1,54 @@
+"""The recurrent cell of a stack LSTM: one push, through all layers."""
+
+import torch
+from torch import Tensor, nn
+
+from mrp_parser.modules.recurrence import SharedWeights
+
+
+class StackCell(nn.Module):
+    """An LSTM cell of several layers, optionally with highway gates (Zhang et al. 2016).
+
+    Hidden and cell states hold all layers side by side: (cells, layers * hidden_dim).
+    """
+
+    def __init__(self, input_dim: int, hidden_dim: int, layers: int, highway: bool) -> None:
+        super().__init__()
+        self.hidden_dim = hidden_dim
+        widths = [input_dim] + [hidden_dim] * (layers - 1)
+        # The gates' order is candidate, input, forget, output and, if there is one, highway.
+        gates = [nn.Linear(width + hidden_dim, (4 + highway) * hidden_dim) for width in widths]
+        for layer, width in zip(gates, widths, strict=True):
+            for gate in layer.weight.detach().split(hidden_dim):
+                for block in gate.split([width, hidden_dim], dim=1):
+                    block.copy_(nn.init.orthogonal_(torch.empty(block.shape)))
+            nn.init.zeros_(layer.bias)
+            nn.init.ones_(layer.bias[2 * hidden_dim : 3 * hidden_dim])
+        self.gates = nn.ModuleList(gates)
+        self.carries = nn.ModuleList(nn.Linear(width, hidden_dim) for width in widths if highway)
+
+    def forward(
+        self,
+        inputs: Tensor,
+        hidden: Tensor,
+        cell: Tensor,
+        dropout: tuple[Tensor, Tensor] | None,
+        linear: SharedWeights,
+    ) -> tuple[Tensor, Tensor]:
+        """`dropout` holds masks for the hidden state and for the inputs of the upper layers."""
+        width = self.hidden_dim
+        if dropout:
+            hidden = hidden * dropout[0]
+        hiddens, cells = list(hidden.split(width, dim=1)), list(cell.split(width, dim=1))
+        for layer, projection in enumerate(self.gates):
+            if dropout and layer:
+                inputs = inputs * dropout[1][:, (layer - 1) * width : layer * width]
+            projected = linear(projection, torch.cat([inputs, hiddens[layer]], dim=1))
+            candidate, gates = projected.split([width, projected.size(1) - width], dim=1)
+            admit, keep, emit, *highway = gates.sigmoid().split(width, dim=1)
+            cells[layer] = torch.addcmul(keep * cells[layer], admit, candidate.tanh())
+            output = emit * cells[layer].tanh()
+            if highway:
+                output = torch.lerp(linear(self.carries[layer], inputs), output, highway[0])
+            hiddens[layer] = inputs = output
+        return torch.cat(hiddens, dim=1), torch.cat(cells, dim=1)

@@ -1,0 +1,37 @@
+"""The interface behind `model.state_encoder`."""
+
+from abc import ABC, abstractmethod
+from typing import Generic, TypeVar
+
+from allennlp.common import Registrable
+from torch import Tensor, nn
+
+from mrp_parser.transitions.trace import Steps
+
+Memory = TypeVar("Memory")
+
+
+class StateEncoder(nn.Module, Registrable, ABC, Generic[Memory]):
+    """Turns states into vectors in two ways, which must agree.
+
+    The model passes the constructor `input_dim`, the width of a word's vector, and
+    `system`, the transition system. `words` has the shape (sentences, tokens, input_dim).
+    """
+
+    # Whether the trace must renew a node's item whenever an action adds to the node.
+    composing: bool = False
+
+    @abstractmethod
+    def get_output_dim(self) -> int: ...
+
+    @abstractmethod
+    def forward(self, words: Tensor, steps: Steps) -> Tensor:
+        """All states of whole derivations, traced one after another: (states, output_dim)."""
+
+    @abstractmethod
+    def start(self, words: Tensor) -> Memory:
+        """What `step` keeps for a batch. It is indexed by items and cells, never by rows."""
+
+    @abstractmethod
+    def step(self, memory: Memory, steps: Steps) -> Tensor:
+        """The next state of each parse that is still running: (states, output_dim)."""

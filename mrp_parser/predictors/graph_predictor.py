@@ -1,0 +1,68 @@
+"""The predictor: `{"input": "Owls hunt."}`, an MRP line or plain text in, an MRP line out."""
+
+import json
+import re
+from dataclasses import replace
+
+import torch
+from allennlp.common import JsonDict
+from allennlp.data import Batch, Instance
+from allennlp.nn.util import move_to_device
+from allennlp.predictors import Predictor
+from overrides import overrides
+
+from mrp_parser.errors import InputError
+from mrp_parser.formats import files, mrp, text
+
+_JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
+
+
+@Predictor.register("mrp_parser")
+class GraphPredictor(Predictor):
+    """Keeps the input's `id`. A line without one gets its number. Gold graphs are ignored."""
+
+    def predict(self, sentence: str) -> JsonDict:
+        return self.predict_json({"input": sentence})
+
+    @overrides
+    def load_line(self, line: str) -> JsonDict:
+        return self.load_numbered_line(line, 1, "<input>")
+
+    @overrides
+    def load_numbered_line(self, line: str, number: int, path: str) -> JsonDict:
+        """The suffix says whether a line is JSON or text. Without a known one, the line does."""
+        line = line.removesuffix("\n").removesuffix("\r")
+        suffix = files.format_suffix(path)
+        is_text = suffix in text.SUFFIXES or not (
+            suffix in mrp.SUFFIXES or _JSON_OBJECT.match(line)
+        )
+        graph = (text if is_text else mrp).parse_line(line, path, number)
+        if graph.input is None:
+            raise InputError('there is no "input" text', path, number, graph.id)
+        return mrp.to_json(replace(graph, framework=None, nodes=(), edges=(), tops=()))
+
+    @overrides
+    def dump_line(self, outputs: JsonDict) -> str:
+        # Escaped, because standard output may not be UTF-8.
+        return json.dumps(outputs) + "\n"
+
+    @overrides
+    def predict_instance(self, instance: Instance) -> JsonDict:
+        return self.predict_batch_instance([instance])[0]
+
+    @overrides
+    def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
+        """Only parses: the model's `forward` would also score against any gold graphs."""
+        for instance in instances:
+            self._dataset_reader.apply_token_indexers(instance)
+        batch = Batch(instances)
+        batch.index_instances(self._model.vocab)
+        tensors = move_to_device(batch.as_tensor_dict(), self.cuda_device)
+        with torch.no_grad():
+            words = self._model.encode_words(tensors["words"])
+        return [parsed.to_json() for parsed in self._model.parse(words, tensors["sentence"])]
+
+    @overrides
+    def _json_to_instance(self, json_dict: JsonDict) -> Instance:
+        graph = mrp.from_json(json_dict, default_id="1")
+        return self._dataset_reader.text_to_instance(replace(graph, nodes=(), edges=(), tops=()))

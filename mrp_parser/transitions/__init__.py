@@ -1,0 +1,6 @@
+"""Transition systems: how a graph over tokens is built, one action at a time."""
+
+from mrp_parser.transitions.eds import EdsSystem
+from mrp_parser.transitions.system import TransitionSystem
+
+SYSTEMS: dict[str, type[TransitionSystem]] = {"eds": EdsSystem}
