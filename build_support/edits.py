@@ -3,82 +3,14 @@
 Paths are relative to the `allennlp` package. Keep docs/allennlp.md in step.
 """
 
+from build_support import insertions
 from build_support.patching import Drop, Edit, Remove, Replace
 
 _TRAINER = "training/gradient_descent_trainer.py"
 _SCHEDULERS = "training/learning_rate_schedulers/learning_rate_scheduler.py"
 _TORCH_SCHEDULERS = "training/learning_rate_schedulers/pytorch_lr_schedulers.py"
+_LOADER = "data/data_loaders/multiprocess_data_loader.py"
 _EMBEDDING = "modules/token_embedders/embedding.py"
-
-# Members are checked by hand because tarfile has extraction filters only from Python 3.11.4.
-_EXTRACT_SAFELY = """\
-            from mrp_parser.errors import InputError
-
-            for member in archive.getmembers():
-                name = Path(member.name)
-                if name.anchor or ".." in name.parts or not (member.isfile() or member.isdir()):
-                    cause = f"{member.name} is not a plain file or folder inside the archive"
-                    raise InputError(cause, str(resolved_archive_file))
-                archive.extract(member, tempdir, set_attrs=False)
-"""
-
-_REPORT_USER_ERRORS = """\
-    from allennlp.common.checks import ConfigurationError
-    from mrp_parser.errors import MrpParserError
-
-    try:
-        main(prog="allennlp")
-    except (MrpParserError, ConfigurationError, FileNotFoundError) as error:
-        if os.environ.get("ALLENNLP_DEBUG"):
-            raise
-        sys.exit(f"allennlp: error: {error}")
-"""
-
-_LOAD_NUMBERED_LINE = '''\
-    def load_numbered_line(self, line: str, number: int, path: str) -> JsonDict:
-        """
-        Like `load_line`, with the line's place. `number` starts at 1 and counts blank lines.
-        `path` is as given to `allennlp predict`, or "<stdin>".
-        """
-        return self.load_line(line)
-
-'''
-
-# Lines are split as bytes and decoded one by one, so that a decoding error has a line number.
-_READ_NUMBERED_LINES = """\
-    def _get_json_data(self) -> Iterator[JsonDict]:
-        from contextlib import nullcontext
-        from mrp_parser.errors import InputError
-
-        path = "<stdin>" if self._input_file == "-" else self._input_file
-        number = 0
-        try:
-            if self._input_file == "-":
-                source = nullcontext(sys.stdin.buffer)
-            else:
-                source = open_compressed(path, "rb", encoding=None)
-            with source as lines:
-                for number, data in enumerate(lines, start=1):
-                    line = data.decode("utf-8-sig" if number == 1 else "utf-8")
-                    if line.strip():
-                        yield self._predictor.load_numbered_line(line, number, path)
-        except UnicodeDecodeError as error:
-            raise InputError(f"not UTF-8 ({error.reason})", path, number) from error
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(getattr(error, "strerror", None) or str(error), path) from error
-
-"""
-
-_LOCAL_PATHS_FIRST = """\
-    if not extract_archive and "://" not in str(url_or_filename):
-        path = os.path.expanduser(url_or_filename)
-        if not os.path.exists(path):
-            raise FileNotFoundError(f"file {path} not found")
-        return path
-
-    import cached_path as _cached_path
-
-"""
 
 
 def _import_before(path: str, line: str, statement: str) -> Replace:
@@ -93,6 +25,7 @@ _REMOVALS = (
         (
             Remove(("**/pretrained_transformer_*.py", "common/cached_transformers.py")),
             Remove(("modules/transformer", "modules/seq2vec_encoders/bert_pooler.py")),
+            Drop("common/testing/__init__.py", ("assert_equal_parameters",)),
             Drop(
                 "data/vocabulary.py",
                 (
@@ -201,7 +134,7 @@ _LATE_IMPORTS = (
             Replace(
                 "common/file_utils.py",
                 "    return str(\n",
-                _LOCAL_PATHS_FIRST + "    return str(\n",
+                insertions.LOCAL_PATHS_FIRST + "    return str(\n",
             ),
             Drop("commands/build_vocab.py", ("import allennlp.common.file_utils",)),
             _import_before(
@@ -269,13 +202,23 @@ _BEHAVIOUR = (
             Replace(
                 "models/archival.py",
                 "            archive.extractall(tempdir)\n",
-                _EXTRACT_SAFELY,
+                insertions.EXTRACT_SAFELY,
             ),
         ),
     ),
     Edit(
         "a mistake in the user's files or settings deserves a message, not a traceback",
-        (Replace("__main__.py", '    main(prog="allennlp")\n', _REPORT_USER_ERRORS),),
+        (
+            Replace("__main__.py", '    main(prog="allennlp")\n', insertions.REPORT_USER_ERRORS),
+            _import_before(_LOADER, "logger = ", "from mrp_parser.errors import MrpParserError"),
+            Replace(_LOADER, "(repr(e),", "(e if isinstance(e, MrpParserError) else repr(e),", 2),
+            Replace(
+                _LOADER,
+                "raise WorkerError(",
+                "raise e if isinstance(e, MrpParserError) else WorkerError(",
+                count=2,
+            ),
+        ),
     ),
     Edit(
         "predict reads UTF-8 in any locale, and tells the predictor where each line came from",
@@ -283,7 +226,7 @@ _BEHAVIOUR = (
             Replace(
                 "predictors/predictor.py",
                 "    def dump_line(",
-                _LOAD_NUMBERED_LINE + "    def dump_line(",
+                insertions.LOAD_NUMBERED_LINE + "    def dump_line(",
             ),
             Drop("commands/predict.py", ("_PredictManager._get_json_data",)),
             Replace(
@@ -292,10 +235,25 @@ _BEHAVIOUR = (
             Replace(
                 "commands/predict.py",
                 "    def _get_instance_data(",
-                _READ_NUMBERED_LINES + "    def _get_instance_data(",
+                insertions.READ_NUMBERED_LINES + "    def _get_instance_data(",
             ),
             Replace(
                 "commands/predict.py", '(output_file, "w")', '(output_file, "w", encoding="utf-8")'
+            ),
+        ),
+    ),
+    Edit(
+        "--recover must thaw what was thawed, and torch refuses checkpoints with NumPy scalars",
+        (
+            Replace(
+                "training/learning_rate_schedulers/slanted_triangular.py",
+                "    def step_batch(",
+                insertions.RESTORE_UNFREEZING + "    def step_batch(",
+            ),
+            Replace(
+                "training/util.py",
+                "    metrics = model.get_metrics(reset=reset)\n",
+                insertions.PLAIN_METRICS,
             ),
         ),
     ),
