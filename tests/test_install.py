@@ -1,0 +1,135 @@
+"""Installs the project as a user would, and runs the real commands away from the checkout."""
+
+import json
+import os
+import shutil
+import site
+import subprocess
+import sys
+import tarfile
+import venv
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+# Git's variables could point at the checkout's repository, and PYTHONPATH at its code.
+ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if name != "PYTHONPATH" and not name.startswith("GIT_")
+}
+
+
+def run(*command, cwd):
+    result = subprocess.run(
+        command, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True, timeout=600
+    )
+    assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+    return result.stdout
+
+
+@dataclass(frozen=True)
+class Installation:
+    bin: Path
+    libraries: Path
+
+    @property
+    def package(self):
+        return self.libraries / "mrp_parser"
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """A git repository of the working tree, with its uncommitted changes."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("needs a git checkout")
+    copy = tmp_path_factory.mktemp("repository")
+    names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in names.split("\0"):
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    settings = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    run("git", "init", cwd=copy)
+    run("git", "add", ".", cwd=copy)
+    run("git", *settings, "commit", "--no-gpg-sign", "--no-verify", "-m", "Copy", cwd=copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def distributions(repository, tmp_path_factory):
+    """An sdist, and the wheel built from it."""
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--outdir", folder, cwd=repository)
+    return folder
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def installation(request, repository, tmp_path_factory):
+    if request.param == "wheel":
+        (source,) = request.getfixturevalue("distributions").glob("*.whl")
+    else:
+        source = f"git+{repository.as_uri()}"
+    folder = tmp_path_factory.mktemp("venv")
+    venv.create(folder, symlinks=True)
+    python = folder / "bin" / "python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", source, cwd=folder)
+    # Borrowing our libraries saves installing torch again. Python reads no .pth files in the
+    # borrowed folder, so the editable install stays out of sight.
+    (libraries,) = folder.glob("lib/*/site-packages")
+    (libraries / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    return Installation(folder / "bin", libraries)
+
+
+def test_the_sdist_holds_no_allennlp_source(distributions):
+    (sdist,) = distributions.glob("*.tar.gz")
+    with tarfile.open(sdist) as archive:
+        assert not [name for name in archive.getnames() if "/allennlp/" in name]
+
+
+def test_both_packages_come_from_the_installation(installation, tmp_path):
+    code = "import allennlp, mrp_parser; print(allennlp.__path__[0]); print(mrp_parser.__path__[0])"
+    paths = run(installation.bin / "python", "-c", code, cwd=tmp_path).splitlines()
+    assert paths == [str(installation.libraries / "allennlp"), str(installation.package)]
+
+
+@pytest.mark.parametrize("folder", ["training_config", "fixtures"])
+def test_data_folders_are_installed_whole(installation, repository, folder):
+    def files(root):
+        paths = (path for path in root.rglob("*") if "__pycache__" not in path.parts)
+        return {path.relative_to(root) for path in paths if path.is_file()}
+
+    assert files(installation.package / folder) == files(repository / folder) != set()
+
+
+def test_both_licences_are_installed(installation):
+    (ours,) = installation.libraries.glob("mrp_parser-*.dist-info/licenses/LICENSE")
+    for licence in (ours, installation.libraries / "allennlp" / "LICENSE"):
+        assert "Apache License" in licence.read_text()
+
+
+def test_mrp_parser_scores_a_file(installation, tmp_path):
+    dev = installation.package / "fixtures" / "eds" / "dev.mrp"
+    output = run(installation.bin / "mrp-parser", "score", dev, dev, "--json", cwd=tmp_path)
+    assert json.loads(output)["all"]["f"] == 1
+
+
+def test_train_predict_and_evaluate(installation, tiny_overrides, tmp_path):
+    def allennlp(*arguments):
+        run(installation.bin / "allennlp", *arguments, cwd=tmp_path)
+
+    config = installation.package / "training_config" / "eds_stack_lstm.jsonnet"
+    overrides = json.dumps(tiny_overrides)
+    allennlp("train", config, "-s", "model", "--include-package", "mrp_parser", "-o", overrides)
+
+    (tmp_path / "input.jsonl").write_text('{"input": "Owls hunt."}\n')
+    allennlp("predict", "model/model.tar.gz", "input.jsonl", "--output-file", "output.mrp")
+    graph = json.loads((tmp_path / "output.mrp").read_text())
+    assert graph["input"] == "Owls hunt."
+    assert isinstance(graph["nodes"], list)
+
+    dev = installation.package / "fixtures" / "eds" / "dev.mrp"
+    allennlp("evaluate", "model/model.tar.gz", dev, "--output-file", "metrics.json")
+    assert "mrp_f1" in json.loads((tmp_path / "metrics.json").read_text())
