@@ -23,7 +23,7 @@ _TOKEN = regex.compile(
     | (?<= [\w.] ) ['’] (?: s | re | ve | ll | d | m ) (?! \w )
     | \w+
     | -{2,}
-    | \S \p{M}*
+    | [^\s\x1c-\x1f] \p{M}*              # the separators are space to `str.split`
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )

@@ -1,7 +1,15 @@
+import json
 import os
+import string
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parents[1]
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +18,88 @@ def mrp_data():
     if "MRP_DATA" not in os.environ:
         pytest.skip("MRP_DATA does not name a folder of corpora")
     return Path(os.environ["MRP_DATA"])
+
+
+@pytest.fixture(scope="session")
+def eds_fixtures():
+    return ROOT / "fixtures" / "eds"
+
+
+@pytest.fixture(scope="session")
+def configs():
+    return ROOT / "training_config"
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A folder with a random BERT that spells words out and holds only 48 pieces."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("encoder")
+    characters = string.ascii_lowercase + string.digits + string.punctuation
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
+    pieces += ["##" + character for character in characters]
+    (folder / "vocab.txt").write_text("\n".join(pieces))
+    BertTokenizer.from_pretrained(folder, model_max_length=48).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=48,
+    )
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_overrides(tiny_encoder):
+    """Makes any config train offline, in seconds."""
+    return {
+        "dataset_reader.token_indexers.pieces.model_name": tiny_encoder,
+        "model.embedder.token_embedders.pieces.model_name": tiny_encoder,
+        "model.state_encoder.hidden_dim": 32,
+        "trainer.num_epochs": 1,
+    }
+
+
+@pytest.fixture(scope="session")
+def build_parser(configs, tiny_overrides):
+    """Builds a config's reader and its model, with random weights, in evaluation mode."""
+    import torch
+    from allennlp.common import Params
+    from allennlp.common.plugins import import_plugins
+    from allennlp.data import DatasetReader, Vocabulary
+    from allennlp.models import Model
+
+    import_plugins()
+
+    def build(name="eds_stack_lstm", overrides=None, seed=0):
+        overrides = json.dumps(tiny_overrides | (overrides or {}))
+        params = Params.from_file(configs / f"{name}.jsonnet", overrides)
+        reader = DatasetReader.from_params(params["dataset_reader"])
+        instances = reader.read(params["train_data_path"])
+        vocabulary = Vocabulary.from_params(params["vocabulary"], instances=instances)
+        torch.manual_seed(seed)
+        return reader, Model.from_params(params["model"], vocab=vocabulary).eval()
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def tensors():
+    """Turns instances into a model's arguments."""
+    from allennlp.data import Batch
+
+    def convert(reader, model, instances):
+        instances = list(instances)
+        for instance in instances:
+            reader.apply_token_indexers(instance)
+        batch = Batch(instances)
+        batch.index_instances(model.vocab)
+        return batch.as_tensor_dict()
+
+    return convert

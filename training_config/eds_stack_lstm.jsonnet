@@ -3,8 +3,9 @@ local parts = import 'parts.libsonnet';
 
 parts.parser(
   framework='eds',
-  words=parts.transformer(parts.minilm, embedder={ train_embeddings: false, dropout: 0 })
-        + parts.with_spelling,
-  model={ state_encoder: { type: 'stack_lstm' }, dropout: 0.1 },
+  words=parts.transformer(
+    parts.minilm, embedder={ layer_mix: true, train_embeddings: false, dropout: 0 }
+  ) + parts.with_spelling,
+  model={ state_encoder: { type: 'stack_lstm', highway: true }, dropout: 0.05 },
   training=parts.quick_training,
 )

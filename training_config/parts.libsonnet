@@ -7,12 +7,14 @@
   minilm: 'sentence-transformers/all-MiniLM-L6-v2',
   bert: 'google-bert/bert-base-cased',
 
-  // Words: each gives the reader's `indexers` and the model's `embedders` and `contextualizer`.
+  // Words: each gives the reader's `indexers`, the vocabulary's `min_count`, and the model's
+  // `embedders` and `contextualizer`.
 
   transformer(name, indexer={}, embedder={}): {
     indexers: { pieces: { type: 'mrp_word_pieces', model_name: name } + indexer },
     embedders: { pieces: { type: 'mrp_transformer', model_name: name } + embedder },
     contextualizer: null,
+    min_count: {},
   },
 
   // Case and suffix, which an uncased encoder lacks, and a BiLSTM that mixes them in.
@@ -25,7 +27,9 @@
       [feature]: { type: 'embedding', vocab_namespace: feature, embedding_dim: 32 }
       for feature in ['shape', 'suffix']
     },
-    contextualizer: { type: 'lstm', hidden_size: 160, bidirectional: true },
+    contextualizer: { type: 'mrp_residual_bilstm', hidden_size: 160 },
+    // Rarer values train the embedding for unknown ones.
+    min_count: { shape: 10, suffix: 10 },
   },
 
   // Training: each gives the `data_loader` and the `trainer`.
@@ -38,7 +42,7 @@
       batch_sampler: { type: 'max_tokens_sampler', max_tokens: 450, sorting_keys: ['words'] },
     },
     trainer: {
-      num_epochs: 3,
+      num_epochs: 2,
       optimizer: {
         type: 'adamw',
         lr: 2e-3,
@@ -81,7 +85,7 @@
     train_data_path: fixtures + framework + '/train.mrp',
     validation_data_path: fixtures + framework + '/dev.mrp',
     dataset_reader: { type: 'mrp_graphs', framework: framework, token_indexers: words.indexers },
-    vocabulary: { type: 'mrp_inventory', min_count: { shape: 4, suffix: 10 } },
+    vocabulary: { type: 'mrp_inventory', min_count: words.min_count },
     datasets_for_vocab_creation: ['train'],
     model: {
       type: 'mrp_parser',

@@ -10,7 +10,7 @@ from allennlp.data.fields import MetadataField, TextField
 from overrides import overrides
 
 from mrp_parser import formats
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.graph import Graph
 
@@ -48,18 +48,13 @@ class GraphReader(DatasetReader):
         paths = [path for pattern in patterns for path in _expand(os.fspath(pattern))]
         records = (record for path in paths for record in formats.records(path, self._format))
         for record in self.shard_iterable(records):
-            try:
-                yield self.text_to_instance(record.graph())
-            except InputError as error:
-                raise InputError(error.cause, record.path, record.line, error.graph_id) from None
+            yield self.text_to_instance(record.graph(), record.path, record.line)
 
     @overrides(check_signature=False)
-    def text_to_instance(self, graph: Graph) -> Instance:
-        name = self._framework.name
-        if graph.nodes and graph.framework not in (None, name):
-            cause = f"the framework is {graph.framework!r}, but the reader's is {name!r}"
-            raise InputError(cause, graph_id=graph.id)
-        sentence = self._framework.sentence(graph)
+    def text_to_instance(
+        self, graph: Graph, path: str | None = None, line: int | None = None
+    ) -> Instance:
+        sentence = self._framework.sentence(graph, path, line)
         words = [Token(form, idx=start, idx_end=end) for form, start, end in sentence.tokens]
         # Encoders cannot take an empty sequence. The parser never looks at the placeholder.
         return Instance(

@@ -25,7 +25,7 @@ class InventoryVocabulary(Vocabulary):
                 sentence = instance["sentence"].metadata
                 if not sentence.has_gold:
                     cause = "the training data has text without a graph"
-                    raise InputError(cause, graph_id=sentence.graph.id)
+                    raise InputError(cause, sentence.path, sentence.line, sentence.graph.id)
                 sentences.append(sentence)
                 yield instance
 

@@ -20,6 +20,8 @@ class Sentence:
     text: str
     tokens: Sequence[Token]
     framework: str
+    path: str | None = None  # with `line`, where it was read, for messages
+    line: int | None = None
 
     @property
     def has_gold(self) -> bool:
@@ -63,7 +65,10 @@ class Framework(ABC):
         """Supply what a model's skeleton lacks and the framework's users expect."""
         return skeleton
 
-    def sentence(self, graph: Graph) -> Sentence:
+    def sentence(self, graph: Graph, path: str | None = None, line: int | None = None) -> Sentence:
         if graph.input is None:
-            raise InputError('there is no "input" text', graph_id=graph.id)
-        return Sentence(graph, graph.input, self.tokenize(graph.input), self.name)
+            raise InputError('there is no "input" text', path, line, graph.id)
+        if graph.nodes and graph.framework not in (None, self.name):
+            cause = f"the framework is {graph.framework!r}, not {self.name!r}"
+            raise InputError(cause, path, line, graph.id)
+        return Sentence(graph, graph.input, self.tokenize(graph.input), self.name, path, line)

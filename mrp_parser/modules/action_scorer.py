@@ -27,7 +27,7 @@ class ActionScorer(nn.Module, FromParams):
         system: TransitionSystem,
         hidden_dim: int = 256,
         num_layers: int = 2,
-        activation: Activation | None = None,
+        activation: str = "relu",
         dropout: float = 0.0,
         state_features: bool = True,
     ) -> None:
@@ -39,7 +39,7 @@ class ActionScorer(nn.Module, FromParams):
             nn.init.normal_(self.feature_weights.weight, std=0.1)
         self.rest = nn.Sequential()
         for width in [hidden_dim] * (num_layers - 1) + [len(system.actions)]:
-            self.rest.extend([activation or nn.ReLU(), nn.Dropout(dropout)])
+            self.rest.extend([Activation.by_name(activation)(), nn.Dropout(dropout)])
             self.rest.append(nn.Linear(hidden_dim, width))
 
     def describe(self, state: State) -> list[int]:

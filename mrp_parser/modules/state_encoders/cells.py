@@ -25,7 +25,13 @@ class StackCell(nn.Module):
             nn.init.zeros_(layer.bias)
             nn.init.ones_(layer.bias[2 * hidden_dim : 3 * hidden_dim])
         self.gates = nn.ModuleList(gates)
-        self.carries = nn.ModuleList(nn.Linear(width, hidden_dim) for width in widths if highway)
+        carries = [nn.Linear(width, hidden_dim) for width in widths if highway]
+        for carry in carries:
+            # A fresh highway gate is half open, so this passes the first `hidden_dim` inputs on
+            # unchanged. With random weights the item on top would fade from layer to layer.
+            carry.weight.detach().copy_(2 * torch.eye(*carry.weight.shape))
+            nn.init.zeros_(carry.bias)
+        self.carries = nn.ModuleList(carries)
 
     def forward(
         self,

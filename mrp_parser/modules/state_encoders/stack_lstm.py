@@ -69,6 +69,11 @@ class StackLstm(StateEncoder[StackLstmMemory]):
         self.kinds = nn.Embedding(len(system.kinds), embedding_dim)
         read = _STRUCTURES * hidden_dim + embedding_dim if composition else input_dim
         self.node = nn.Linear(read + embedding_dim, input_dim)
+        if composition:
+            # Composing starts out keeping the node as it is, or nothing of its word would
+            # survive the several compositions that each node goes through.
+            weight = self.node.weight.detach().mul_(0.5)
+            weight[:, :hidden_dim] = torch.eye(input_dim, hidden_dim)
         self.cells = nn.ModuleList(
             StackCell(input_dim, hidden_dim, num_layers, highway) for _ in range(_HISTORY)
         )

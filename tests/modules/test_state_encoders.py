@@ -1,0 +1,118 @@
+import random
+
+import pytest
+import torch
+
+from mrp_parser.modules.state_encoders.stack_lstm import StackLstm
+from mrp_parser.transitions.eds import EdsSystem
+from mrp_parser.transitions.trace import Parse, Trace
+
+SYSTEM = EdsSystem(["_n", "_v", None], ["BV", "ARG1"])
+LENGTHS, WIDTH = [5, 1, 3], 6
+
+
+@pytest.fixture(
+    params=[{}, {"num_layers": 2, "highway": True}, {"num_layers": 2, "composition": True}], ids=str
+)
+def encoder(request):
+    torch.manual_seed(0)
+    return StackLstm(WIDTH, SYSTEM, hidden_dim=4, embedding_dim=3, **request.param).eval()
+
+
+@pytest.fixture
+def words():
+    generator = torch.Generator().manual_seed(1)
+    return torch.randn(len(LENGTHS), max(LENGTHS), WIDTH, generator=generator).requires_grad_()
+
+
+def derivation(length, seed, opening=()):
+    chance, state, actions = random.Random(seed), SYSTEM.initial_state(length), list(opening)
+    for action in opening:
+        SYSTEM.apply(state, action)
+    while not SYSTEM.is_final(state):
+        legal = SYSTEM.legal(state)
+        actions.append(chance.choice([a for a in range(len(SYSTEM.actions)) if legal >> a & 1]))
+        SYSTEM.apply(state, actions[-1])
+    return actions
+
+
+DERIVATIONS = [derivation(length, seed) for seed, length in enumerate(LENGTHS, 1)]
+
+
+def new_trace(encoder):
+    return Trace(SYSTEM, len(LENGTHS), max(LENGTHS), encoder.composing)
+
+
+def at_once(encoder, words, derivations):
+    """`derivations` pairs a sentence with its actions."""
+    trace = new_trace(encoder)
+    for sentence, actions in derivations:
+        parse = Parse(trace, sentence, LENGTHS[sentence])
+        for action in actions:
+            parse.observe()
+            parse.apply(action)
+    return encoder(words, trace.take()).split([len(actions) for _, actions in derivations])
+
+
+def in_lock_step(encoder, memory, parses, derivations):
+    """Runs each parse to the end of its derivation, with the rows in a new order every step."""
+    outputs, chance = [[] for _ in parses], random.Random(0)
+    while rows := [n for n, p in enumerate(parses) if len(p.actions) < len(derivations[n])]:
+        chance.shuffle(rows)
+        for row in rows:
+            parses[row].observe()
+        for row, vector in zip(rows, encoder.step(memory, parses[0].trace.take()), strict=True):
+            outputs[row].append(vector)
+            parses[row].apply(derivations[row][len(parses[row].actions)])
+    return tuple(torch.stack(vectors) for vectors in outputs)
+
+
+def test_all_steps_at_once_equals_step_by_step(encoder, words):
+    trace = new_trace(encoder)
+    parses = [Parse(trace, sentence, length) for sentence, length in enumerate(LENGTHS)]
+    stepped = in_lock_step(encoder, encoder.start(words), parses, DERIVATIONS)
+    whole = at_once(encoder, words, list(enumerate(DERIVATIONS)))
+    torch.testing.assert_close(stepped, whole)
+
+    leaves = [words, *encoder.parameters()]
+    gradients = [
+        torch.autograd.grad(torch.cat(out).sin().sum(), leaves) for out in (stepped, whole)
+    ]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+def test_a_forked_parse_goes_its_own_way(encoder, words):
+    opening = DERIVATIONS[0][:9]
+    endings = [DERIVATIONS[0], derivation(LENGTHS[0], 99, opening)]
+    assert endings[0] != endings[1]
+    parse, memory = Parse(new_trace(encoder), 0, LENGTHS[0]), encoder.start(words)
+    in_lock_step(encoder, memory, [parse], [opening])
+    stepped = in_lock_step(encoder, memory, [parse, parse.fork()], endings)
+    whole = at_once(encoder, words, [(0, actions) for actions in endings])
+    torch.testing.assert_close(stepped, tuple(states[9:] for states in whole))
+
+
+def test_later_actions_and_batch_mates_do_not_change_a_state(encoder, words):
+    (alone,) = at_once(encoder, words, [(0, DERIVATIONS[0][:12])])
+    torch.testing.assert_close(alone, at_once(encoder, words, list(enumerate(DERIVATIONS)))[0][:12])
+
+
+def test_the_buffer_is_an_lstm_over_the_reversed_sentence(words):
+    encoder, lstm = StackLstm(WIDTH, SYSTEM, hidden_dim=4), torch.nn.LSTM(WIDTH, 4)
+    gates, order = encoder.cells[2].gates[0], [1, 2, 0, 3]  # torch has the candidate third
+    weight, bias = (
+        p.detach().unflatten(0, (4, 4))[order].flatten(0, 1) for p in gates.parameters()
+    )
+    values = [weight[:, :WIDTH], weight[:, WIDTH:], bias, torch.zeros(16)]
+    lstm.load_state_dict(dict(zip(lstm.state_dict(), values, strict=True)))
+    drop = [str(action) for action in SYSTEM.actions].index("DROP")
+    (states,) = at_once(encoder, words, [(0, [drop] * LENGTHS[0])])
+    torch.testing.assert_close(states[:, 8:12], lstm(words[0].flip(0))[0].flip(0))
+
+
+def test_only_composition_changes_a_node_that_gains_an_edge(encoder, words):
+    ids = {str(action): index for index, action in enumerate(SYSTEM.actions)}
+    names = "START(_n) SHIFT START(_v) RIGHT-EDGE(BV) SHIFT"
+    (states,) = at_once(encoder, words, [(0, [ids[name] for name in names.split()])])
+    assert torch.equal(states[3, :4], states[4, :4]) != encoder.composing
+    assert torch.equal(states[3, 8:12], states[4, 8:12])

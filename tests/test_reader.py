@@ -1,0 +1,65 @@
+import gzip
+import json
+
+import pytest
+from allennlp.data.data_loaders import MultiProcessDataLoader
+
+from mrp_parser.dataset_readers.graph_reader import GraphReader
+from mrp_parser.dataset_readers.vocabulary import InventoryVocabulary
+from mrp_parser.dataset_readers.word_features import WordFeatureIndexer
+from mrp_parser.errors import InputError
+
+
+@pytest.fixture
+def reader():
+    return GraphReader({"shape": WordFeatureIndexer("shape")})
+
+
+def ids(instances):
+    return [instance["sentence"].metadata.graph.id for instance in instances]
+
+
+def test_globs_and_lists_are_read_in_order(reader, eds_fixtures):
+    files = [str(eds_fixtures / name) for name in ("dev.mrp", "train.mrp")]
+    expected = [graph_id for path in files for graph_id in ids(reader.read(path))]
+    assert len(expected) == 60
+    assert ids(reader.read(str(eds_fixtures / "*.mrp"))) == ids(reader.read(files)) == expected
+
+
+def test_a_name_that_looks_like_a_glob_is_a_name(reader, tmp_path):
+    path = tmp_path / "notes[1].TXT.gz"
+    path.write_bytes(gzip.compress("\ufeffOwls hunt.\r\n\r\nSo do cats.".encode()))
+    sentences = [instance["sentence"].metadata for instance in reader.read(path)]
+    found = [(s.graph.id, s.text, s.has_gold) for s in sentences]
+    assert found == [("1", "Owls hunt.", False), ("3", "So do cats.", False)]
+
+
+def test_workers_share_the_graphs_without_loss_or_doubling(reader, eds_fixtures):
+    path = str(eds_fixtures / "*.mrp")
+    loader = MultiProcessDataLoader(reader, path, batch_size=4, num_workers=2)
+    assert sorted(ids(loader.iter_instances())) == sorted(ids(reader.read(path)))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ({"framework": "eds"}, 'there is no "input"'),
+        ({"framework": "amr", "input": "a", "nodes": [{"id": 0}]}, "the framework is 'amr'"),
+    ],
+)
+def test_a_graph_it_cannot_use_is_named(reader, tmp_path, line, cause):
+    path = tmp_path / "bad.mrp"
+    path.write_text('{"input": "Fine."}\n' + json.dumps({"id": "g7"} | line))
+    with pytest.raises(InputError, match=f"bad.mrp:2: graph g7: {cause}"):
+        list(reader.read(path))
+
+
+def test_a_glob_without_matches_is_named(reader, tmp_path):
+    with pytest.raises(InputError, match=r"\*\.mrp"):
+        list(reader.read(str(tmp_path / "*.mrp")))
+
+
+def test_text_is_refused_as_training_data(reader, tmp_path):
+    (tmp_path / "raw.txt").write_text("\nOwls hunt.")
+    with pytest.raises(InputError, match="raw.txt:2: graph 2: .*text without a graph"):
+        InventoryVocabulary.from_graphs(reader.read(tmp_path / "raw.txt"))
