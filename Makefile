@@ -27,5 +27,4 @@ demo: install
 	$(BIN)/allennlp train training_config/eds_stack_lstm.jsonnet -s "$$work/model" \
 		--overrides '$(DEMO_OVERRIDES)'; \
 	echo '{"input": "Everybody wants to meet John."}' | $(BIN)/allennlp predict \
-		"$$work/model/model.tar.gz" - --silent --output-file "$$work/graph.mrp"; \
-	cat "$$work/graph.mrp"
+		"$$work/model/model.tar.gz" - --silent --output-file -

@@ -10,6 +10,8 @@ _TRAINER = "training/gradient_descent_trainer.py"
 _SCHEDULERS = "training/learning_rate_schedulers/learning_rate_scheduler.py"
 _TORCH_SCHEDULERS = "training/learning_rate_schedulers/pytorch_lr_schedulers.py"
 _LOADER = "data/data_loaders/multiprocess_data_loader.py"
+_PREDICT = "commands/predict.py"
+_ARCHIVAL = "models/archival.py"
 _EMBEDDING = "modules/token_embedders/embedding.py"
 
 
@@ -200,16 +202,28 @@ _BEHAVIOUR = (
         "an archive must not write outside the folder it is unpacked into",
         (
             Replace(
-                "models/archival.py",
-                "            archive.extractall(tempdir)\n",
-                insertions.EXTRACT_SAFELY,
+                _ARCHIVAL, "            archive.extractall(tempdir)\n", insertions.EXTRACT_SAFELY
             ),
+            _import_before(_ARCHIVAL, "logger = ", "from mrp_parser.errors import InputError"),
         ),
     ),
     Edit(
         "a mistake in the user's files or settings deserves a message, not a traceback",
         (
             Replace("__main__.py", '    main(prog="allennlp")\n', insertions.REPORT_USER_ERRORS),
+            _import_before(_ARCHIVAL, "logger = ", "import zlib"),
+            Replace(_ARCHIVAL, "        yield tempdir\n", insertions.NAME_DAMAGED_ARCHIVE),
+            Replace("common/params.py", "loads(evaluate_file(", "loads(_evaluated(evaluate_file, "),
+            Replace(
+                "common/params.py",
+                'loads(evaluate_snippet(""',
+                'loads(_evaluated(evaluate_snippet, "--overrides"',
+            ),
+            Replace(
+                "common/params.py",
+                "def parse_overrides(",
+                insertions.NAME_BAD_JSONNET + "def parse_overrides(",
+            ),
             _import_before(_LOADER, "logger = ", "from mrp_parser.errors import MrpParserError"),
             Replace(_LOADER, "(repr(e),", "(e if isinstance(e, MrpParserError) else repr(e),", 2),
             Replace(
@@ -228,17 +242,59 @@ _BEHAVIOUR = (
                 "    def dump_line(",
                 insertions.LOAD_NUMBERED_LINE + "    def dump_line(",
             ),
-            Drop("commands/predict.py", ("_PredictManager._get_json_data",)),
+            Drop(_PREDICT, ("_PredictManager._get_json_data",)),
+            _import_before(_PREDICT, "@Subcommand", "from mrp_parser.errors import InputError"),
+            _import_before(_PREDICT, "@Subcommand", "from mrp_parser.formats import files"),
             Replace(
-                "commands/predict.py", "import sys\n", "import lzma\nimport sys\nimport zlib\n"
-            ),
-            Replace(
-                "commands/predict.py",
+                _PREDICT,
                 "    def _get_instance_data(",
                 insertions.READ_NUMBERED_LINES + "    def _get_instance_data(",
             ),
+        ),
+    ),
+    Edit(
+        "predict must not destroy its input, nor an earlier output when it fails",
+        (
             Replace(
-                "commands/predict.py", '(output_file, "w")', '(output_file, "w", encoding="utf-8")'
+                _PREDICT, 'None if output_file is None else open(output_file, "w")', "output_file"
+            ),
+            Replace(
+                _PREDICT, "_output_file.write(prediction)", "_output.write(prediction.encode())"
+            ),
+            Replace(
+                _PREDICT,
+                "        if self._output_file is not None:\n"
+                "            self._output_file.close()\n",
+                "",
+            ),
+            Replace(_PREDICT, "    def run(self) -> None:\n", insertions.WRITE_ATOMICALLY),
+            Replace(
+                _PREDICT,
+                "    predictor = _get_predictor(args)\n",
+                "    inputs = args.input_file, args.archive_file\n"
+                '    files.refuse_overwriting(args.output_file or "-", *inputs)\n'
+                "    predictor = _get_predictor(args)\n",
+            ),
+        ),
+    ),
+    Edit(
+        "a constructor's `X | None` must be built from a config as `Optional[X]` is",
+        (
+            Replace(
+                "common/from_params.py",
+                "== Union:\n        return",
+                "== Union or isinstance(annotation, UnionType):\n        return",
+            ),
+            _import_before("common/from_params.py", "logger = ", "from types import UnionType"),
+        ),
+    ),
+    Edit(
+        "the token sampler gives an empty batch when even the shortest instance is over its limit",
+        (
+            Replace(
+                "data/samplers/max_tokens_batch_sampler.py",
+                "if group_size > ",
+                "if group and group_size > ",
             ),
         ),
     ),

@@ -2,8 +2,6 @@
 
 # Members are checked by hand because tarfile has extraction filters only from Python 3.11.4.
 EXTRACT_SAFELY = """\
-            from mrp_parser.errors import InputError
-
             for member in archive.getmembers():
                 name = Path(member.name)
                 if name.anchor or ".." in name.parts or not (member.isfile() or member.isdir()):
@@ -60,28 +58,45 @@ LOAD_NUMBERED_LINE = '''\
 
 '''
 
-# Lines are split as bytes and decoded one by one, so that a decoding error has a line number.
 READ_NUMBERED_LINES = """\
     def _get_json_data(self) -> Iterator[JsonDict]:
-        from contextlib import nullcontext
-        from mrp_parser.errors import InputError
+        path, empty = self._input_file, True
+        name = "<stdin>" if path == "-" else path
+        for number, line in files.lines(path):
+            if line.strip():
+                empty = False
+                files.check_utf8(line, name, number)
+                yield self._predictor.load_numbered_line(line, number, name)
+        if empty:
+            raise InputError("the file is empty", name)
 
-        path = "<stdin>" if self._input_file == "-" else self._input_file
-        number = 0
-        try:
-            if self._input_file == "-":
-                source = nullcontext(sys.stdin.buffer)
-            else:
-                source = open_compressed(path, "rb", encoding=None)
-            with source as lines:
-                for number, data in enumerate(lines, start=1):
-                    line = data.decode("utf-8-sig" if number == 1 else "utf-8")
-                    if line.strip():
-                        yield self._predictor.load_numbered_line(line, number, path)
-        except UnicodeDecodeError as error:
-            raise InputError(f"not UTF-8 ({error.reason})", path, number) from error
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(getattr(error, "strerror", None) or str(error), path) from error
+"""
+
+WRITE_ATOMICALLY = """\
+    def run(self) -> None:
+        if self._output_file is None:
+            return self._run()
+        files.check_writable(self._output_file)
+        with files.output(self._output_file) as self._output:
+            self._run()
+
+    def _run(self) -> None:
+"""
+
+NAME_DAMAGED_ARCHIVE = """\
+        yield tempdir
+    except (tarfile.TarError, EOFError, zlib.error) as error:
+        raise InputError(f"not a model archive ({error})", str(resolved_archive_file)) from error
+"""
+
+# jsonnet's message has the file, the line and the cause.
+NAME_BAD_JSONNET = """\
+def _evaluated(evaluate, *args, **kwargs):
+    try:
+        return evaluate(*args, **kwargs)
+    except RuntimeError as error:
+        raise ConfigurationError(str(error).strip()) from error
+
 
 """
 

@@ -2,7 +2,6 @@
 
 import gzip
 import importlib
-import io
 import json
 import os
 import subprocess
@@ -15,11 +14,14 @@ import pytest
 import torch
 from allennlp.commands.predict import _PredictManager
 from allennlp.commands.train import train_model
-from allennlp.common import Params, plugins
+from allennlp.common import FromParams, Params, plugins
 from allennlp.common.checks import ConfigurationError
-from allennlp.data import DatasetReader
+from allennlp.data import DatasetReader, Instance, Token
 from allennlp.data.data_loaders import MultiProcessDataLoader
+from allennlp.data.fields import TextField
+from allennlp.data.samplers import MaxTokensBatchSampler
 from allennlp.models import Model, SimpleTagger, load_archive
+from allennlp.nn import Activation
 from allennlp.predictors import Predictor
 from allennlp.training import TrainerCallback
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
@@ -171,28 +173,67 @@ def predict(path, tmp_path):
 def test_predict_numbers_utf8_lines_that_end_only_at_line_feeds(tmp_path, monkeypatch, name):
     data = "\ufeffcafé\r\n\n \na\rb\u2028c\x85d".encode()
     monkeypatch.chdir(tmp_path)
-    if name == "-":
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), encoding="ascii"))
-    else:
-        Path(name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+    Path(name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
     path = "<stdin>" if name == "-" else name
-    assert predict(name, tmp_path) == [("café\r\n", 1, path), ("a\rb\u2028c\x85d", 4, path)]
+    with open(name, encoding="ascii") as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        assert predict(name, tmp_path) == [("café", 1, path), ("a\rb\u2028c\x85d", 4, path)]
 
 
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
         ("input.txt", b"fine\ncaf\xe9\n", "input.txt:2: not UTF-8"),
-        ("input.gz", gzip.compress(b"fine\n")[:-9], "input.gz: Compressed file ended"),
-        ("input.txt", None, "input.txt: .*not found"),
+        ("input.gz", gzip.compress(b"fine\n")[:-9], "input.gz.*damaged compressed file"),
+        ("input.txt", None, "input.txt: cannot read"),
+        ("input.txt", b"\n", "input.txt: the file is empty"),
     ],
-    ids=["latin-1", "truncated", "missing"],
+    ids=["latin-1", "truncated", "missing", "empty"],
 )
-def test_predict_names_unreadable_input(tmp_path, name, data, message):
+def test_predict_names_unreadable_input_and_keeps_the_earlier_output(tmp_path, name, data, message):
     if data is not None:
         (tmp_path / name).write_bytes(data)
+    (tmp_path / "output").write_text("earlier")
     with pytest.raises(InputError, match=message):
         predict(tmp_path / name, tmp_path)
+    assert (tmp_path / "output").read_text() == "earlier"
+
+
+def test_predict_refuses_to_overwrite_its_input(tmp_path):
+    (tmp_path / "a.txt").write_text("Owls hunt.")
+    result = run(ALLENNLP, "predict", "m.tar.gz", "a.txt", "--output-file", "./a.txt", cwd=tmp_path)
+    assert (result.returncode, (tmp_path / "a.txt").read_text()) == (1, "Owls hunt.")
+    assert "is also an input" in result.stderr
+
+
+def test_a_damaged_archive_is_named(tmp_path):
+    (tmp_path / "model.tar.gz").write_text("Owls hunt.")
+    with pytest.raises(InputError, match="model.tar.gz: not a model archive"):
+        load_archive(tmp_path / "model.tar.gz")
+
+
+@pytest.mark.parametrize(
+    ("text", "overrides", "place"),
+    [("{\na: }", "", "bad.jsonnet:2"), ("{}", "{a", "--overrides:1")],
+)
+def test_bad_jsonnet_is_named(tmp_path, text, overrides, place):
+    (tmp_path / "bad.jsonnet").write_text(text)
+    with pytest.raises(ConfigurationError, match=place):
+        Params.from_file(tmp_path / "bad.jsonnet", overrides)
+
+
+def test_a_parameter_that_may_be_none_is_built_from_a_config():
+    class Layer(FromParams):
+        def __init__(self, activation: Activation | None = None):
+            self.activation = activation
+
+    assert isinstance(Layer.from_params(Params({"activation": "tanh"})).activation, torch.nn.Tanh)
+
+
+def test_instances_over_the_token_limit_each_get_a_batch():
+    instances = [Instance({"text": TextField([Token("a")] * 3)})] * 2
+    batches = MaxTokensBatchSampler(2, ["text"]).get_batch_indices(instances)
+    assert sorted(batches) == [[0], [1]]
 
 
 def test_a_stock_predictor_still_reads_json():

@@ -68,8 +68,8 @@ def test_gold_graphs_and_batch_mates_do_not_change_a_parse(predictor, eds_fixtur
 @pytest.mark.parametrize(
     ("path", "line", "expected"),
     [
-        ("<stdin>", '{"input": "Owls hunt."}\n', ("7", "Owls hunt.")),
-        ("<stdin>", " Owls hunt. \r\n", ("7", " Owls hunt. ")),
+        ("<stdin>", '{"input": "Owls hunt."}', ("7", "Owls hunt.")),
+        ("<stdin>", " Owls hunt. ", ("7", " Owls hunt. ")),
         ("<stdin>", "{Sic} owls", ("7", "{Sic} owls")),
         ("a.MRP.gz", '{"id": 5, "framework": "dm", "input": "Hi"}', ("5", "Hi")),
         ("a.txt", '{"input": "Hi"}', ("7", '{"input": "Hi"}')),

@@ -1,13 +1,11 @@
 """The options, checks and messages that subcommands share."""
 
 import argparse
-import os
 import sys
 from collections.abc import Iterator
 
 from mrp_parser import formats
-from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.formats.files import STANDARD_STREAM
+from mrp_parser.errors import InputError
 
 
 def add_input_format(parser: argparse.ArgumentParser) -> None:
@@ -37,15 +35,6 @@ def graph_records(path: str, format: str | None) -> Iterator[formats.Record]:
         if record.parse is formats.text.parse_line:
             raise InputError("plain text holds no graphs; if it is MRP, pass --from mrp", path)
         yield record
-
-
-def refuse_overwriting(output: str, *inputs: str) -> None:
-    """Refuse an output that is one of the inputs, under whatever name."""
-    if output == STANDARD_STREAM or not os.path.isfile(output):
-        return
-    for path in inputs:
-        if os.path.exists(path) and os.path.samefile(path, output):
-            raise MrpParserError(f"{output}: is also an input; choose another output")
 
 
 def report(message: str) -> None:

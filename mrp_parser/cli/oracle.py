@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    common.refuse_overwriting(args.output, args.gold)
+    formats.files.refuse_overwriting(args.output, args.gold)
     records = common.graph_records(args.gold, args.input_format)
     graphs = (_replay(record, args.system) for record in records)
     formats.write(graphs, args.output, args.output_format)

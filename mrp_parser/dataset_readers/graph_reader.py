@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from allennlp.data import DatasetReader, Instance, Token, TokenIndexer
 from allennlp.data.fields import MetadataField, TextField
@@ -63,7 +63,7 @@ class GraphReader(DatasetReader):
 
     @overrides
     def apply_token_indexers(self, instance: Instance) -> None:
-        instance["words"].token_indexers = self._token_indexers
+        cast(TextField, instance["words"]).token_indexers = self._token_indexers
 
 
 def _expand(pattern: str) -> list[str]:

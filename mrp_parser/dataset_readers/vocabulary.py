@@ -1,8 +1,10 @@
 """A vocabulary that also holds the inventory, so that the archive does."""
 
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from allennlp.data import Instance, Vocabulary
+from allennlp.data.fields import MetadataField
 
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.frameworks.inventory import Inventory
@@ -22,7 +24,7 @@ class InventoryVocabulary(Vocabulary):
 
         def gold_instances() -> Iterator[Instance]:
             for instance in instances:
-                sentence = instance["sentence"].metadata
+                sentence = cast(MetadataField, instance["sentence"]).metadata
                 if not sentence.has_gold:
                     cause = "the training data has text without a graph"
                     raise InputError(cause, sentence.path, sentence.line, sentence.graph.id)

@@ -57,6 +57,15 @@ def check_writable(path: str) -> None:
         raise MrpParserError(f"{path}: cannot write: the file is read-only")
 
 
+def refuse_overwriting(output: str, *inputs: str) -> None:
+    """Refuse an output that is one of the inputs, under whatever name."""
+    if output == STANDARD_STREAM or not os.path.isfile(output):
+        return
+    for path in inputs:
+        if os.path.exists(path) and os.path.samefile(path, output):
+            raise MrpParserError(f"{output}: is also an input; choose another output")
+
+
 def lines(path: str) -> Iterator[tuple[int, str]]:
     """The numbered lines of a file, without their ends. Only a line feed ends a line.
 

@@ -113,7 +113,8 @@ class SharedWeights:
     def __init__(self) -> None:
         self._layers: dict[nn.Linear, tuple[_Uses, Tensor]] = {}
 
-    def __call__(self, layer: nn.Linear, inputs: Tensor) -> Tensor:
+    def __call__(self, layer: nn.Module, inputs: Tensor) -> Tensor:
+        assert isinstance(layer, nn.Linear)
         if not torch.is_grad_enabled():
             return torch.addmm(layer.bias, inputs, layer.weight.T)
         if layer not in self._layers:

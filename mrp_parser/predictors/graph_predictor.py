@@ -13,6 +13,7 @@ from overrides import overrides
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats import files, mrp, text
+from mrp_parser.models.graph_parser import GraphParser
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 
@@ -21,17 +22,18 @@ _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 class GraphPredictor(Predictor):
     """Keeps the input's `id`. A line without one gets its number. Gold graphs are ignored."""
 
+    _model: GraphParser
+
     def predict(self, sentence: str) -> JsonDict:
         return self.predict_json({"input": sentence})
 
     @overrides
     def load_line(self, line: str) -> JsonDict:
-        return self.load_numbered_line(line, 1, "<input>")
+        return self.load_numbered_line(line.rstrip("\r\n"), 1, "<input>")
 
     @overrides
     def load_numbered_line(self, line: str, number: int, path: str) -> JsonDict:
         """The suffix says whether a line is JSON or text. Without a known one, the line does."""
-        line = line.removesuffix("\n").removesuffix("\r")
         suffix = files.format_suffix(path)
         is_text = suffix in text.SUFFIXES or not (
             suffix in mrp.SUFFIXES or _JSON_OBJECT.match(line)

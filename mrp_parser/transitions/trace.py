@@ -169,18 +169,19 @@ class Parse:
         self.actions.append(action)
         self.log_probabilities.append(log_probability)
         item = trace.system.apply(state, action)
-        if item is None or (item in self._items and not trace.composing):
+        is_new = item not in self._items
+        if item is None or not (is_new or trace.composing):
             return
         vertex = state.vertices.get(item)
         self._items[item] = trace.add_item(
             word=self.sentence * trace.width + state.origins[item],
             kind=trace.system.kinds[vertex.kind if vertex else None],
             action=action,
-            on_stack=item in state.stack.items,
+            on_stack=not is_new and item in state.stack.items,
             before=self._tops,
         )
         for pile in self._piles():
-            if item in pile.items:
+            if not is_new and item in pile.items:
                 pile.kept = min(pile.kept, pile.items.index(item))
 
     def fork(self) -> "Parse":

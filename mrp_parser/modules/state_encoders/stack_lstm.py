@@ -36,7 +36,7 @@ class StackLstmMemory:
 
 
 @StateEncoder.register("stack_lstm")
-class StackLstm(StateEncoder[StackLstmMemory]):
+class StackLstm(StateEncoder):
     """A state is the top layer's output at the top of each structure, concatenated.
 
     # Parameters

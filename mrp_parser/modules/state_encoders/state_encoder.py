@@ -1,17 +1,15 @@
 """The interface behind `model.state_encoder`."""
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from typing import Any
 
 from allennlp.common import Registrable
 from torch import Tensor, nn
 
 from mrp_parser.transitions.trace import Steps
 
-Memory = TypeVar("Memory")
 
-
-class StateEncoder(nn.Module, Registrable, ABC, Generic[Memory]):
+class StateEncoder(nn.Module, Registrable, ABC):
     """Turns states into vectors in two ways, which must agree.
 
     The model passes the constructor `input_dim`, the width of a word's vector, and
@@ -29,9 +27,9 @@ class StateEncoder(nn.Module, Registrable, ABC, Generic[Memory]):
         """All states of whole derivations, traced one after another: (states, output_dim)."""
 
     @abstractmethod
-    def start(self, words: Tensor) -> Memory:
+    def start(self, words: Tensor) -> Any:
         """What `step` keeps for a batch. It is indexed by items and cells, never by rows."""
 
     @abstractmethod
-    def step(self, memory: Memory, steps: Steps) -> Tensor:
+    def step(self, memory: Any, steps: Steps) -> Tensor:
         """The next state of each parse that is still running: (states, output_dim)."""
