@@ -130,7 +130,9 @@ def test_odd_gold_graphs_train_and_unseen_labels_stay_out_of_the_loss(
 
 def test_text_is_parsed_but_not_scored(build_parser):
     reader, model = build_parser()
-    output = model.forward_on_instance(reader.text_to_instance(Graph("1", "Hi")))
+    instance = reader.text_to_instance(Graph("1", "Hi"))
+    reader.apply_token_indexers(instance)
+    output = model.forward_on_instance(instance)
     assert output["prediction"].graph.input == "Hi"
     assert output["prediction"].log_probability < 0
     assert model.get_metrics(reset=True) == {}

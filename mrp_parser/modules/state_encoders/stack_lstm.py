@@ -112,7 +112,7 @@ class StackLstm(StateEncoder):
             dropout=dropout,
         )
 
-    @overrides
+    @overrides(check_signature=False)
     def step(self, memory: StackLstmMemory, steps: Steps) -> Tensor:
         if steps.history:
             self._extend_histories(memory, steps.history)
