@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from allennlp.common import Lazy
@@ -27,7 +27,8 @@ from mrp_parser.transitions.system import ActionSet
 from mrp_parser.transitions.trace import Parse, Trace
 
 
-class Prediction(NamedTuple):
+@dataclass(frozen=True)
+class Prediction:
     graph: Graph
     log_probability: float  # of all its actions and tags
 
