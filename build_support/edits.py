@@ -212,6 +212,11 @@ _BEHAVIOUR = (
         (
             Replace("__main__.py", '    main(prog="allennlp")\n', insertions.REPORT_USER_ERRORS),
             _import_before(_ARCHIVAL, "logger = ", "import zlib"),
+            Replace(
+                "common/params.py",
+                'ValueError(f"overrides dict',
+                'ConfigurationError(f"overrides dict',
+            ),
             Replace(_ARCHIVAL, "        yield tempdir\n", insertions.NAME_DAMAGED_ARCHIVE),
             Replace("common/params.py", "loads(evaluate_file(", "loads(_evaluated(evaluate_file, "),
             Replace(

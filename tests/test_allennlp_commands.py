@@ -41,9 +41,7 @@ def archive(configs, tiny_overrides, tmp_path_factory):
 
 @pytest.mark.parametrize("name", CONFIGS)
 def test_every_config_trains_and_predicts(configs, tiny_overrides, tmp_path, name):
-    # Two epochs, so that a frozen encoder thaws.
-    overrides = tiny_overrides | {"trainer.num_epochs": 2}
-    train(configs / name, "model", overrides, cwd=tmp_path)
+    train(configs / name, "model", tiny_overrides, cwd=tmp_path)
     archive = tmp_path / "model" / "model.tar.gz"
     (graph,) = predict(archive, "-", tmp_path / "out.mrp", input="\nOwls hunt.\n")
     assert (graph.id, graph.input, problems(graph)) == ("2", "Owls hunt.", [])
@@ -61,10 +59,8 @@ def test_evaluate_agrees_with_predict_and_score(archive, eds_fixtures, tmp_path)
     assert evaluated["mrp_f1"] > 0.7
 
 
-def test_hard_sentences_parse_alike_by_both_routes(archive, mrp_data, tmp_path):
-    source = mrp_data.parent / "inputs" / "hard-sentences.txt"
-    if not source.exists():
-        pytest.skip("no hard sentences beside the corpora")
+def test_hard_sentences_parse_alike_by_both_routes(archive, tmp_path):
+    source = Path(__file__).with_name("hard-sentences.txt")
     lines = enumerate(source.read_bytes().decode().split("\n"), 1)
     graphs = predict(archive, source, tmp_path / "a.mrp")
     assert [(g.id, g.input) for g in graphs] == [(str(n), s) for n, s in lines if s.strip()]

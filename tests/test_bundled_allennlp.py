@@ -214,7 +214,11 @@ def test_a_damaged_archive_is_named(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "overrides", "place"),
-    [("{\na: }", "", "bad.jsonnet:2"), ("{}", "{a", "--overrides:1")],
+    [
+        ("{\na: }", "", "bad.jsonnet:2"),
+        ("{}", "{a", "--overrides:1"),
+        ("{}", '{"trainr.a": 1}', "trainr.a"),
+    ],
 )
 def test_bad_jsonnet_is_named(tmp_path, text, overrides, place):
     (tmp_path / "bad.jsonnet").write_text(text)

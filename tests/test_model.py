@@ -2,6 +2,9 @@ import json
 
 import pytest
 import torch
+from allennlp.common import Params
+from allennlp.training.learning_rate_schedulers import LearningRateScheduler
+from allennlp.training.optimizers import Optimizer
 
 from mrp_parser import formats
 from mrp_parser.errors import InputError
@@ -53,10 +56,30 @@ def test_broken_weights_give_a_valid_graph(build_parser, value):
     assert_valid(GraphPredictor(model, reader).predict("Owls hunt."), "Owls hunt.")
 
 
+def test_broken_weights_show_in_the_training_loss(build_parser, tensors, eds_fixtures):
+    reader, model = build_parser()
+    model.action_scorer.first.weight.data.fill_(float("nan"))
+    batch = tensors(reader, model, reader.read(eds_fixtures / "dev.mrp"))
+    assert model.train()(**batch)["loss"].isnan()
+
+
+def test_hit_scir_freezes_the_encoder_for_one_epoch(build_parser, configs):
+    _, model = build_parser("eds_hit_scir")
+    trainer = Params.from_file(configs / "eds_hit_scir.jsonnet")["trainer"]
+    named = list(model.named_parameters())
+    optimizer = Optimizer.from_params(trainer["optimizer"], model_parameters=named)
+    schedule = LearningRateScheduler.from_params(
+        trainer["learning_rate_scheduler"], optimizer=optimizer, num_epochs=50
+    )
+    assert all(p.requires_grad != (".encoder." in name) for name, p in named)
+    schedule.step()
+    assert all(p.requires_grad for _, p in named)
+
+
 def test_blank_text_gives_an_empty_graph_alone_or_in_a_batch(predictor):
     assert predictor.predict(" ")["nodes"] == []
-    blank, _ = predictor.predict_batch_json([{"input": ""}, {"input": "Hi"}])
-    assert (blank["input"], blank["nodes"]) == ("", [])
+    blank, other = predictor.predict_batch_json([{"input": ""}, {"input": "Hi"}])
+    assert (blank["input"], blank["nodes"], blank["id"], other["id"]) == ("", [], "1", "2")
 
 
 def test_gold_graphs_and_batch_mates_do_not_change_a_parse(predictor, eds_fixtures):
@@ -134,12 +157,13 @@ def test_text_is_parsed_but_not_scored(build_parser):
     reader.apply_token_indexers(instance)
     output = model.forward_on_instance(instance)
     assert output["prediction"].graph.input == "Hi"
-    assert output["prediction"].log_probability < 0
+    action, log_probability = output["prediction"].actions[0]
+    assert action.move.name in ("START", "DROP") and log_probability < 0
     assert model.get_metrics(reset=True) == {}
 
 
 def test_a_word_seen_once_looks_unseen_in_training(build_parser, tensors, eds_fixtures):
-    reader, model = build_parser(overrides={"model.tagger": {"dropout": 0}})
+    reader, model = build_parser(overrides={"model.tagger.dropout": 0})
     sentences = tensors(reader, model, reader.read(eds_fixtures / "train.mrp"))["sentence"]
     golds = [model.framework.encode(sentence) for sentence in sentences]
     words = torch.zeros(len(golds), 30, model.tagger.span.in_features // 2)

@@ -45,6 +45,8 @@ def test_workers_share_the_graphs_without_loss_or_doubling(reader, eds_fixtures)
     [
         ({"framework": "eds"}, 'there is no "input"'),
         ({"framework": "amr", "input": "a", "nodes": [{"id": 0}]}, "the framework is 'amr'"),
+        ({"input": "a", "nodes": [{"id": 0}]}, "the framework is missing"),
+        ({"framework": "eds", "input": " ", "nodes": [{"id": 0}]}, "there are nodes, but"),
     ],
 )
 def test_a_graph_it_cannot_use_is_named(reader, tmp_path, line, cause):
@@ -57,6 +59,15 @@ def test_a_graph_it_cannot_use_is_named(reader, tmp_path, line, cause):
 def test_a_glob_without_matches_is_named(reader, tmp_path):
     with pytest.raises(InputError, match=r"\*\.mrp"):
         list(reader.read(str(tmp_path / "*.mrp")))
+
+
+def test_the_vocabulary_does_not_depend_on_the_order_of_arrival(reader, eds_fixtures):
+    instances = list(reader.read(str(eds_fixtures / "*.mrp")))
+    first, second = (InventoryVocabulary.from_graphs(i) for i in (instances, instances[::-1]))
+    for namespace in first.get_namespaces():
+        assert first.get_index_to_token_vocabulary(
+            namespace
+        ) == second.get_index_to_token_vocabulary(namespace)
 
 
 def test_text_is_refused_as_training_data(reader, tmp_path):

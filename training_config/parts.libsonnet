@@ -29,7 +29,7 @@
     },
     contextualizer: { type: 'mrp_residual_bilstm', hidden_size: 160 },
     // Rarer values train the embedding for unknown ones.
-    min_count: { shape: 10, suffix: 10 },
+    min_count: { shape: 10, suffix: 5 },
   },
 
   // Training: each gives the `data_loader` and the `trainer`.
@@ -91,6 +91,8 @@
       type: 'mrp_parser',
       embedder: { token_embedders: words.embedders },
       contextualizer: words.contextualizer,
+      action_scorer: {},
+      tagger: {},
       metrics: ['mrp', 'edm'],
     } + model,
     // Without a sampler, so that `allennlp evaluate --batch-size` works.

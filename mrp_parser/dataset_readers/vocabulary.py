@@ -1,12 +1,13 @@
 """A vocabulary that also holds the inventory, so that the archive does."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import cast
 
 from allennlp.data import Instance, Vocabulary
 from allennlp.data.fields import MetadataField
 
 from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.frameworks.inventory import Inventory
 
 # Its only entry is the inventory, as JSON. AllenNLP pads no namespace that ends in "labels".
@@ -20,22 +21,24 @@ class InventoryVocabulary(Vocabulary):
         cls, instances: Iterable[Instance], min_count: dict[str, int] | None = None
     ) -> Vocabulary:
         """Count the indexers' items as usual, and learn kinds, roles and rules from the graphs."""
-        sentences = []
-
-        def gold_instances() -> Iterator[Instance]:
-            for instance in instances:
-                sentence = cast(MetadataField, instance["sentence"]).metadata
-                if not sentence.has_gold:
-                    cause = "the training data has text without a graph"
-                    raise InputError(cause, sentence.path, sentence.line, sentence.graph.id)
-                sentences.append(sentence)
-                yield instance
-
-        vocabulary = cls.from_instances(gold_instances(), min_count=min_count)
+        # Loader workers deliver in any order, and `--recover` needs the same numbering again.
+        instances = sorted(
+            instances, key=lambda i: (_sentence(i).path or "", _sentence(i).line or 0)
+        )
+        sentences = [_sentence(instance) for instance in instances]
+        for sentence in sentences:
+            if not sentence.has_gold:
+                cause = "the training data has text without a graph"
+                raise InputError(cause, sentence.path, sentence.line, sentence.graph.id)
         if not any(sentence.graph.nodes for sentence in sentences):
             raise InputError("no graph in the training data has nodes")
+        vocabulary = cls.from_instances(instances, min_count=min_count)
         vocabulary.add_token_to_namespace(Inventory.fit(sentences).dumps(), _NAMESPACE)
         return vocabulary
+
+
+def _sentence(instance: Instance) -> Sentence:
+    return cast(Sentence, cast(MetadataField, instance["sentence"]).metadata)
 
 
 def inventory_of(vocabulary: Vocabulary) -> Inventory:

@@ -40,8 +40,9 @@ class WordFeatureIndexer(TokenIndexer):
 
     @overrides
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
-        for spaced in True, False:
-            counter[self._feature][self._value(token, spaced)] += 1
+        # A token alone does not say what precedes it.
+        for value in dict.fromkeys(self._value(token, spaced) for spaced in (True, False)):
+            counter[self._feature][value] += 1
 
     @overrides
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:

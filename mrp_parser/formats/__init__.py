@@ -84,4 +84,5 @@ def format_of(path: StrPath, format: str | None = None) -> str:
             return name
     known = ", ".join(known for module in FORMATS.values() for known in module.SUFFIXES)
     cause = f"unknown suffix {suffix!r}" if suffix else "no suffix"
-    raise InputError(f"{cause}; use one of {known}, or name the format (--from, --to)", path)
+    options = "--from, --to, or a reader's format"
+    raise InputError(f"{cause}; use one of {known}, or name the format ({options})", path)

@@ -47,8 +47,6 @@ class Eds(Framework):
 
     def encode(self, sentence: Sentence) -> Skeleton:
         graph, tokens = sentence.graph, sentence.tokens
-        if not tokens:
-            return Skeleton(0)
         position = {node.id: index for index, node in enumerate(graph.nodes)}
         return Skeleton(
             len(tokens),

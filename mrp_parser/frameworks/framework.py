@@ -26,7 +26,7 @@ class Sentence:
     @property
     def has_gold(self) -> bool:
         # A graph that names its framework is an analysis even when it is empty.
-        return bool(self.graph.nodes or self.graph.framework)
+        return self.graph.framework is not None
 
     def words(self, vertex: Vertex) -> str:
         """The text under a vertex, with single spaces."""
@@ -68,7 +68,9 @@ class Framework(ABC):
     def sentence(self, graph: Graph, path: str | None = None, line: int | None = None) -> Sentence:
         if graph.input is None:
             raise InputError('there is no "input" text', path, line, graph.id)
-        if graph.nodes and graph.framework not in (None, self.name):
-            cause = f"the framework is {graph.framework!r}, not {self.name!r}"
-            raise InputError(cause, path, line, graph.id)
+        if graph.nodes and graph.framework != self.name:
+            found = repr(graph.framework) if graph.framework else "missing"
+            raise InputError(f"the framework is {found}, not {self.name!r}", path, line, graph.id)
+        if graph.nodes and not graph.input.strip():
+            raise InputError('there are nodes, but "input" is blank', path, line, graph.id)
         return Sentence(graph, graph.input, self.tokenize(graph.input), self.name, path, line)

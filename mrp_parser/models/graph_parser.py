@@ -23,14 +23,15 @@ from mrp_parser.modules.state_encoders import StateEncoder
 from mrp_parser.modules.tagger import Tagger
 from mrp_parser.modules.tensors import masks
 from mrp_parser.transitions.skeleton import Skeleton
-from mrp_parser.transitions.system import ActionSet
+from mrp_parser.transitions.system import Action, ActionSet
 from mrp_parser.transitions.trace import Parse, Trace
 
 
 @dataclass(frozen=True)
 class Prediction:
     graph: Graph
-    log_probability: float  # of all its actions and tags
+    actions: list[tuple[Action, float]]  # each with its log-probability
+    tag_log_probabilities: list[float]  # for each node, of all its tags together
 
     def to_json(self) -> dict[str, Any]:
         return mrp.to_json(self.graph)
@@ -134,7 +135,11 @@ class GraphParser(Model):
         return [
             Prediction(
                 self.framework.decode(tagging.skeleton, sentence),
-                sum(parse.log_probabilities) + sum(tagging.log_probabilities),
+                [
+                    (self.system.actions[a], p)
+                    for a, p in zip(parse.actions, parse.log_probabilities, strict=True)
+                ],
+                tagging.log_probabilities,
             )
             for sentence, parse, tagging in zip(sentences, parses, taggings, strict=True)
         ]

@@ -6,7 +6,7 @@ from allennlp.common import FromParams
 from allennlp.nn import Activation
 from torch import Tensor, nn
 
-from mrp_parser.modules.tensors import columns, masks
+from mrp_parser.modules.tensors import columns, log_softmax_over
 from mrp_parser.transitions.features import StateFeatures
 from mrp_parser.transitions.state import State
 from mrp_parser.transitions.system import ActionSet, TransitionSystem
@@ -53,7 +53,4 @@ class ActionScorer(nn.Module, FromParams):
         hidden = self.first(states)
         if self.features:
             hidden = hidden + self.feature_weights(columns(descriptions, states.device).T)
-        scores: Tensor = self.rest(hidden)
-        is_legal = masks(legal, scores.size(1), scores.device)
-        # Broken weights must not make an illegal action the best.
-        return scores.nan_to_num().masked_fill(~is_legal, -float("inf")).log_softmax(dim=1)
+        return log_softmax_over(self.rest(hidden), legal, self.training)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.frameworks.lexicon import Lexicon
-from mrp_parser.modules.tensors import columns, masks
+from mrp_parser.modules.tensors import columns, log_softmax_over, masks
 from mrp_parser.transitions.skeleton import Skeleton
 from mrp_parser.transitions.system import TransitionSystem
 
@@ -177,5 +177,4 @@ def _score(
         features = torch.cat([frequencies.sign(), frequencies.log1p()], dim=1)
         weights = trust[rows] + trust.new_tensor(_INITIAL_TRUST)
         scores = scores.index_put((rows, rules), (features * weights).sum(1), accumulate=True)
-    fits = masks([option.rules for option in options], len(lexicon.rules), outputs.device)
-    return scores.nan_to_num().masked_fill(~fits, -float("inf")).log_softmax(dim=1)
+    return log_softmax_over(scores, [option.rules for option in options], training=bool(counted))

@@ -14,6 +14,15 @@ def columns(rows: Sequence[Sequence[int]], device: torch.device) -> Tensor:
     return torch.from_numpy(flat.reshape(len(rows), -1).T.copy()).to(device)
 
 
+def log_softmax_over(scores: Tensor, allowed: Sequence[int], training: bool) -> Tensor:
+    """Log-probabilities among each row's allowed columns; the others get minus infinity."""
+    if not training:
+        # Broken weights must still choose something allowed. In training, NaN must show.
+        scores = scores.nan_to_num()
+    is_allowed = masks(allowed, scores.size(1), scores.device)
+    return scores.masked_fill(~is_allowed, -float("inf")).log_softmax(dim=1)
+
+
 def masks(sets: Sequence[int], size: int, device: torch.device) -> Tensor:
     """Sets, written as bits, as a Boolean tensor of shape (sets, size)."""
     width = (size + 7) // 8

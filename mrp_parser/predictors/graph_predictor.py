@@ -13,6 +13,7 @@ from overrides import overrides
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats import files, mrp, text
+from mrp_parser.graph import Graph
 from mrp_parser.models.graph_parser import GraphParser
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
@@ -41,7 +42,7 @@ class GraphPredictor(Predictor):
         graph = (text if is_text else mrp).parse_line(line, path, number)
         if graph.input is None:
             raise InputError('there is no "input" text', path, number, graph.id)
-        return mrp.to_json(replace(graph, framework=None, nodes=(), edges=(), tops=()))
+        return mrp.to_json(_text_of(graph))
 
     @overrides
     def dump_line(self, outputs: JsonDict) -> str:
@@ -66,5 +67,13 @@ class GraphPredictor(Predictor):
 
     @overrides
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:
-        graph = mrp.from_json(json_dict, default_id="1")
-        return self._dataset_reader.text_to_instance(replace(graph, nodes=(), edges=(), tops=()))
+        return self._batch_json_to_instances([json_dict])[0]
+
+    @overrides
+    def _batch_json_to_instances(self, json_dicts: list[JsonDict]) -> list[Instance]:
+        graphs = (mrp.from_json(obj, str(number)) for number, obj in enumerate(json_dicts, 1))
+        return [self._dataset_reader.text_to_instance(_text_of(graph)) for graph in graphs]
+
+
+def _text_of(graph: Graph) -> Graph:
+    return replace(graph, framework=None, nodes=(), edges=(), tops=())

@@ -144,6 +144,8 @@ class Parse:
         # For each structure, the cell at each height, from the empty one up.
         self._cells = [[0], [0], [0]]
         self._items = {token: sentence * trace.width + token for token in range(length)}
+        for root in self.state.vertices:
+            self._add_item(root, action=0, on_stack=False)
 
     @property
     def is_final(self) -> bool:
@@ -172,14 +174,7 @@ class Parse:
         is_new = item not in self._items
         if item is None or not (is_new or trace.composing):
             return
-        vertex = state.vertices.get(item)
-        self._items[item] = trace.add_item(
-            word=self.sentence * trace.width + state.origins[item],
-            kind=trace.system.kinds[vertex.kind if vertex else None],
-            action=action,
-            on_stack=not is_new and item in state.stack.items,
-            before=self._tops,
-        )
+        self._add_item(item, action, on_stack=not is_new and item in state.stack.items)
         for pile in self._piles():
             if not is_new and item in pile.items:
                 pile.kept = min(pile.kept, pile.items.index(item))
@@ -191,6 +186,12 @@ class Parse:
         twin.actions, twin.log_probabilities = self.actions[:], self.log_probabilities[:]
         twin._cells, twin._items = [cells[:] for cells in self._cells], dict(self._items)
         return twin
+
+    def _add_item(self, item: int, action: int, on_stack: bool) -> None:
+        trace, vertex = self.trace, self.state.vertices.get(item)
+        word = self.sentence * trace.width + self.state.origins[item]
+        kind = trace.system.kinds[vertex.kind if vertex else None]
+        self._items[item] = trace.add_item(word, kind, action, on_stack, before=self._tops)
 
     def _piles(self) -> tuple[Pile, Pile, Pile]:
         return self.state.stack, self.state.parked, self.state.buffer

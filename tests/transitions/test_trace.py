@@ -55,6 +55,19 @@ def test_a_cell_that_is_pushed_again_is_reused():
     assert [tops.stack for tops in trace.take().states] == [0, 0, 1, 0, 1]
 
 
+def test_a_system_may_start_with_a_root_on_the_stack():
+    class Rooted(EdsSystem):
+        def initial_state(self, length):
+            state = super().initial_state(length)
+            state.stack.push(state.add_node(None, origin=0))
+            return state
+
+    trace = Trace(Rooted([None], []), 1, 2)
+    Parse(trace, 0, 2).observe()
+    first = trace.take().waves[0]
+    assert [cell.item for cell in first.cells[0]] == [item.id for item in first.items] == [2]
+
+
 def test_each_feature_keeps_to_its_own_rows_of_the_table():
     chance, features, seen = random.Random(0), StateFeatures(SYSTEM), []
     state = SYSTEM.initial_state(40)
