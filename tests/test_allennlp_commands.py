@@ -6,8 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from allennlp.common.plugins import import_plugins
+from allennlp.models import load_archive
 
 from mrp_parser import formats
+from mrp_parser.modules.state_encoders.stack_transformer import StackTransformer
 from mrp_parser.validation import problems
 
 CONFIGS = sorted(path.name for path in Path(__file__).parents[1].glob("training_config/*.jsonnet"))
@@ -45,6 +48,15 @@ def test_every_config_trains_and_predicts(configs, tiny_overrides, tmp_path, nam
     archive = tmp_path / "model" / "model.tar.gz"
     (graph,) = predict(archive, "-", tmp_path / "out.mrp", input="\nOwls hunt.\n")
     assert (graph.id, graph.input, problems(graph)) == ("2", "Owls hunt.", [])
+
+
+def test_an_override_swaps_the_state_encoder(configs, tiny_overrides, tmp_path):
+    overrides = {k: v for k, v in tiny_overrides.items() if not k.startswith("model.state_encoder")}
+    overrides["model.state_encoder"] = {"type": "stack_transformer", "hidden_dim": 16}
+    train(configs / "eds_stack_lstm.jsonnet", tmp_path / "model", overrides)
+    import_plugins()
+    encoder = load_archive(tmp_path / "model" / "model.tar.gz").model.state_encoder
+    assert isinstance(encoder, StackTransformer)
 
 
 def test_evaluate_agrees_with_predict_and_score(archive, eds_fixtures, tmp_path):

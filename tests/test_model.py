@@ -13,7 +13,7 @@ from mrp_parser.graph import Graph
 from mrp_parser.predictors.graph_predictor import GraphPredictor
 from mrp_parser.validation import problems
 
-CONFIGS = ["eds_stack_lstm", "eds_hit_scir"]
+CONFIGS = ["eds_stack_lstm", "eds_hit_scir", "eds_stack_transformer"]
 HARD = [
     "Hi",
     "?!",

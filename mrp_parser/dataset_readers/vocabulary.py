@@ -1,7 +1,7 @@
 """A vocabulary that also holds the inventory, so that the archive does."""
 
 from collections.abc import Iterable
-from typing import cast
+from typing import Any, cast
 
 from allennlp.data import Instance, Vocabulary
 from allennlp.data.fields import MetadataField
@@ -38,7 +38,8 @@ class InventoryVocabulary(Vocabulary):
 
 
 def _sentence(instance: Instance) -> Sentence:
-    return cast(Sentence, cast(MetadataField, instance["sentence"]).metadata)
+    sentence: Sentence = cast("MetadataField[Any]", instance["sentence"]).metadata
+    return sentence
 
 
 def inventory_of(vocabulary: Vocabulary) -> Inventory:

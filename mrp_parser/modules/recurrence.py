@@ -33,7 +33,10 @@ class _Write(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        return None, None, ctx.rows.gradient_table().index_select(0, ctx.ids), gradients[0]
+        collected = ctx.rows.gradient_table().index_select(0, ctx.ids)
+        if not ctx.needs_input_grad[3]:  # the first link, so this backward pass is done
+            ctx.rows.gradients = None
+        return None, None, collected, gradients[0]
 
 
 class _Read(torch.autograd.Function):
@@ -49,7 +52,7 @@ class _Read(torch.autograd.Function):
 
 
 class Table:
-    """Vectors by number. Each is written once, before it is read; one backward pass may follow."""
+    """Vectors by number. Each is written once, before it is read."""
 
     def __init__(self, first_rows: Tensor) -> None:
         self._rows = _Rows(torch.empty_like(first_rows))

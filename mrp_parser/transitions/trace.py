@@ -67,6 +67,7 @@ class Steps:
     """Some states, and the items and cells that they need beyond those of earlier `Steps`."""
 
     states: list[Tops] = field(default_factory=list)
+    sentences: list[int] = field(default_factory=list)  # of the states
     history: list[Cell] = field(default_factory=list)
     waves: list[Wave] = field(default_factory=list)
 
@@ -97,8 +98,9 @@ class Trace:
         self._waves_taken += len(steps.waves)
         return steps
 
-    def add_state(self, tops: Tops) -> None:
+    def add_state(self, tops: Tops, sentence: int) -> None:
         self._steps.states.append(tops)
+        self._steps.sentences.append(sentence)
 
     def add_action(self, parent: int, action: int, sentence: int) -> int:
         self._steps.history.append(Cell(self._history_size, parent, action, sentence))
@@ -164,7 +166,7 @@ class Parse:
             history = trace.add_action(history, self.actions[-1], self.sentence)
         stack, parked, buffer = self._cells
         self._tops = Tops(stack[-1], parked[-1], buffer[-1], history)
-        trace.add_state(self._tops)
+        trace.add_state(self._tops, self.sentence)
 
     def apply(self, action: int, log_probability: float = 0.0) -> None:
         trace, state = self.trace, self.state

@@ -4,19 +4,41 @@ import pytest
 import torch
 
 from mrp_parser.modules.state_encoders.stack_lstm import StackLstm
+from mrp_parser.modules.state_encoders.stack_transformer import StackTransformer
 from mrp_parser.transitions.eds import EdsSystem
 from mrp_parser.transitions.trace import Parse, Trace
 
-SYSTEM = EdsSystem(["_n", "_v", None], ["BV", "ARG1"])
+
+class FrugalSystem(EdsSystem):
+    """Keeps random derivations short."""
+
+    ALLOWANCE, RESERVE = 5, 6
+
+
+SYSTEM = FrugalSystem(["_n", "_v", None], ["BV", "ARG1"])
 LENGTHS, WIDTH = [5, 1, 3], 6
 
 
-@pytest.fixture(
-    params=[{}, {"num_layers": 2, "highway": True}, {"num_layers": 2, "composition": True}], ids=str
-)
-def encoder(request):
+ENCODERS = {
+    "lstm": (StackLstm, {}),
+    "highway": (StackLstm, {"num_layers": 2, "highway": True}),
+    "composition": (StackLstm, {"num_layers": 2, "composition": True}),
+    "transformer": (StackTransformer, {"history_window": 5}),
+    "unordered": (StackTransformer, {"depth_positions": False}),
+    "plain": (StackTransformer, {"heads": ["words", "words"]}),
+    "top two": (StackTransformer, {"heads": ["stack", "buffer", "stack", "words"], "max_depth": 2}),
+}
+
+
+def build(name, hidden_dim=8):
     torch.manual_seed(0)
-    return StackLstm(WIDTH, SYSTEM, hidden_dim=4, embedding_dim=3, **request.param).eval()
+    kind, options = ENCODERS[name]
+    return kind(WIDTH, SYSTEM, hidden_dim=hidden_dim, **options).eval()
+
+
+@pytest.fixture(params=ENCODERS)
+def encoder(request):
+    return build(request.param)
 
 
 @pytest.fixture
@@ -97,6 +119,33 @@ def test_later_actions_and_batch_mates_do_not_change_a_state(encoder, words):
     torch.testing.assert_close(alone, at_once(encoder, words, list(enumerate(DERIVATIONS)))[0][:12])
 
 
+def test_a_sentence_can_join_late(encoder, words):
+    trace, memory = new_trace(encoder), encoder.start(words)
+    first, late = Parse(trace, 0, LENGTHS[0]), Parse(trace, 2, LENGTHS[2])
+    in_lock_step(encoder, memory, [first], [DERIVATIONS[0][:9]])
+    _, stepped = in_lock_step(encoder, memory, [first, late], DERIVATIONS[::2])
+    torch.testing.assert_close((stepped,), at_once(encoder, words, [(2, DERIVATIONS[2])]))
+
+
+@pytest.mark.parametrize("depth", [2, 128])
+@pytest.mark.parametrize("head", ["stack", "list", "buffer", "words"])
+def test_a_head_attends_to_exactly_its_items(words, head, depth):
+    # In one layer with one head, a state depends on a word only through the items that it sees.
+    encoder = StackTransformer(WIDTH, SYSTEM, 8, num_layers=1, heads=[head], max_depth=depth)
+    (states,) = at_once(encoder, words, [(2, DERIVATIONS[2])])
+    assert states.isfinite().all()
+    state, sizes = SYSTEM.initial_state(LENGTHS[2]), set()
+    for vector, action in zip(states, DERIVATIONS[2], strict=True):
+        piles = {"stack": state.stack, "list": state.parked, "buffer": state.buffer}
+        items = piles[head].items[-depth:] if head in piles else range(LENGTHS[2])
+        (gradient,) = torch.autograd.grad(vector[0], words, retain_graph=True)
+        seen = {tuple(place) for place in gradient.abs().sum(2).nonzero().tolist()}
+        assert seen == {(2, state.origins[item]) for item in items}
+        sizes.add(len(items))
+        SYSTEM.apply(state, action)
+    assert max(sizes) > 0 and (0 in sizes) == (head in ("stack", "list"))
+
+
 def test_the_buffer_is_an_lstm_over_the_reversed_sentence(words):
     encoder, lstm = StackLstm(WIDTH, SYSTEM, hidden_dim=4), torch.nn.LSTM(WIDTH, 4)
     gates, order = encoder.cells[2].gates[0], [1, 2, 0, 3]  # torch has the candidate third
@@ -110,7 +159,9 @@ def test_the_buffer_is_an_lstm_over_the_reversed_sentence(words):
     torch.testing.assert_close(states[:, 8:12], lstm(words[0].flip(0))[0].flip(0))
 
 
-def test_only_composition_changes_a_node_that_gains_an_edge(encoder, words):
+@pytest.mark.parametrize("name", ["highway", "composition"])
+def test_only_composition_changes_a_node_that_gains_an_edge(name, words):
+    encoder = build(name, hidden_dim=4)
     ids = {str(action): index for index, action in enumerate(SYSTEM.actions)}
     names = "START(_n) SHIFT START(_v) RIGHT-EDGE(BV) SHIFT"
     (states,) = at_once(encoder, words, [(0, [ids[name] for name in names.split()])])
