@@ -1,5 +1,6 @@
 PYTHON ?= python3
-DEMO_OVERRIDES ?= {"trainer.num_epochs": 30}
+# The fixtures are few, so small batches and many epochs are needed to learn from them.
+DEMO_OVERRIDES ?= {"trainer.num_epochs": 20, "data_loader.batch_sampler.max_tokens": 40}
 
 BIN := .venv/bin
 STAMP := .venv/.installed
