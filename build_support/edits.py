@@ -10,6 +10,7 @@ _TRAINER = "training/gradient_descent_trainer.py"
 _SCHEDULERS = "training/learning_rate_schedulers/learning_rate_scheduler.py"
 _TORCH_SCHEDULERS = "training/learning_rate_schedulers/pytorch_lr_schedulers.py"
 _LOADER = "data/data_loaders/multiprocess_data_loader.py"
+_CHECKPOINTER = "training/checkpointer.py"
 _PREDICT = "commands/predict.py"
 _ARCHIVAL = "models/archival.py"
 _EMBEDDING = "modules/token_embedders/embedding.py"
@@ -315,6 +316,27 @@ _BEHAVIOUR = (
                 "training/util.py",
                 "    metrics = model.get_metrics(reset=reset)\n",
                 insertions.PLAIN_METRICS,
+            ),
+        ),
+    ),
+    Edit(
+        "a run that is killed while it saves a checkpoint must recover from the one before",
+        (
+            Replace(
+                _CHECKPOINTER, "class Checkpointer(", insertions.SAVE_WHOLE + "class Checkpointer("
+            ),
+            Replace(_CHECKPOINTER, "torch.save(tcps.", "_save_whole(tcps.", count=2),
+            Replace(
+                _CHECKPOINTER,
+                "if not os.path.isfile(model_state_path):",
+                "point = epochs_completed, batches_in_epoch_completed\n"
+                "        if point not in self._find_all_checkpoints():",
+            ),
+            Replace(
+                _CHECKPOINTER,
+                "            else:\n                checkpoints.add(",
+                "            elif os.path.isfile(self._training_state_path(*point_in_time)):\n"
+                "                checkpoints.add(",
             ),
         ),
     ),

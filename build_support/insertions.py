@@ -41,6 +41,14 @@ RESTORE_UNFREEZING = """\
 
 """
 
+SAVE_WHOLE = """\
+def _save_whole(state, path):
+    torch.save(state, path + ".partial")
+    os.replace(path + ".partial", path)
+
+
+"""
+
 PLAIN_METRICS = """\
     metrics = {
         name: value.item() if getattr(value, "ndim", None) == 0 else value

@@ -312,6 +312,23 @@ class BrokenReader(DatasetReader):
         raise InputError("broken", file_path, 3)
 
 
+@pytest.mark.parametrize("name", ["model_state_e2", "training_state_e2"])
+def test_a_run_that_dies_while_saving_recovers(config, tmp_path, monkeypatch, name):
+    def die_half_way(state, path):
+        if name in str(path):
+            Path(path).write_bytes(b"PK")
+            raise SystemExit
+        save(state, path)
+
+    save, folder = torch.save, tmp_path / "model"
+    config["trainer"] = {"num_epochs": 3, "optimizer": "adam"}
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(torch, "save", die_half_way)
+        train_model(Params(config).duplicate(), folder)
+    train_model(Params(config), folder, recover=True)
+    assert json.loads((folder / "metrics.json").read_text())["epoch"] == 2
+
+
 def test_an_input_error_survives_a_loader_worker():
     with pytest.raises(InputError, match="^data:3: broken$"):
         MultiProcessDataLoader(BrokenReader(), "data", batch_size=1, num_workers=1)
