@@ -1,11 +1,11 @@
 PYTHON ?= python3
 # The fixtures are few, so small batches and many epochs are needed to learn from them.
-DEMO_OVERRIDES ?= {"trainer.num_epochs": 20, "data_loader.batch_sampler.max_tokens": 40}
+DEMO_OVERRIDES ?= {"trainer.num_epochs": 20, "data_loader.batch_sampler.max_pieces": 50}
 
 BIN := .venv/bin
 STAMP := .venv/.installed
 
-.PHONY: install test demo
+.PHONY: install test demo bench
 
 install: $(STAMP)
 
@@ -19,7 +19,11 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# ARGS=--help lists the options, and docs/speed.md explains them.
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # AllenNLP logs every parameter, which would bury the graph.
 demo: export ALLENNLP_LOG_LEVEL ?= WARNING

@@ -16,6 +16,7 @@ from build_support.bundle import prepare  # noqa: E402
 prepare(ROOT / BUNDLED)
 
 PARSER_REQUIRES = [
+    "conllu>=5,<7",
     "jsonnet>=0.20,<1",
     "numpy>=1.26,<3",
     "overrides>=7.4,<8",
@@ -38,6 +39,7 @@ DEV_REQUIRES = [
     "import-linter>=2.1",
     "mypy>=1.11",
     "pytest>=8",
+    "pytest-xdist>=3.5",
     "ruff>=0.6",
     "scipy-stubs",
     "types-regex",

@@ -305,6 +305,28 @@ _BEHAVIOUR = (
         ),
     ),
     Edit(
+        "predict is many times faster in batches, but a pipe may wait for each answer",
+        (
+            Replace(
+                _PREDICT,
+                'default=1, help="The batch size to use for processing"',
+                'help="Lines to process at once (default: the predictor\'s choice; 1 for stdin)"',
+            ),
+            Replace(
+                _PREDICT,
+                "        args.batch_size,\n",
+                "        args.batch_size"
+                " or (predictor.default_batch_size if os.path.isfile(args.input_file) else 1),\n",
+            ),
+            Replace(_PREDICT, "import sys\n", "import os\nimport sys\n"),
+            Replace(
+                "predictors/predictor.py",
+                "    def __init__(",
+                "    default_batch_size = 1\n\n    def __init__(",
+            ),
+        ),
+    ),
+    Edit(
         "--recover must thaw what was thawed, and torch refuses checkpoints with NumPy scalars",
         (
             Replace(

@@ -37,7 +37,7 @@ def predict(archive, source, output, *arguments, **options):
 @pytest.fixture(scope="module")
 def archive(configs, tiny_overrides, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "model"
-    overrides = {"trainer.num_epochs": 12, "data_loader.batch_sampler.max_tokens": 30}
+    overrides = {"trainer.num_epochs": 12, "data_loader.batch_sampler.max_pieces": 120}
     train(configs / "eds_stack_lstm.jsonnet", folder, tiny_overrides | overrides)
     return folder / "model.tar.gz"
 

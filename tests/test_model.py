@@ -10,6 +10,8 @@ from mrp_parser import formats
 from mrp_parser.errors import InputError
 from mrp_parser.formats import mrp
 from mrp_parser.graph import Graph
+from mrp_parser.modules.tensors import Words
+from mrp_parser.predictors import graph_predictor
 from mrp_parser.predictors.graph_predictor import GraphPredictor
 from mrp_parser.validation import problems
 
@@ -58,7 +60,7 @@ def test_broken_weights_give_a_valid_graph(build_parser, value):
 
 def test_broken_weights_show_in_the_training_loss(build_parser, tensors, eds_fixtures):
     reader, model = build_parser()
-    model.action_scorer.first.weight.data.fill_(float("nan"))
+    model.action_scorer.bias.data.fill_(float("nan"))
     batch = tensors(reader, model, reader.read(eds_fixtures / "dev.mrp"))
     assert model.train()(**batch)["loss"].isnan()
 
@@ -157,8 +159,8 @@ def test_text_is_parsed_but_not_scored(build_parser):
     reader.apply_token_indexers(instance)
     output = model.forward_on_instance(instance)
     assert output["prediction"].graph.input == "Hi"
-    action, log_probability = output["prediction"].actions[0]
-    assert action.move.name in ("START", "DROP") and log_probability < 0
+    assert output["prediction"].actions[0].move.name in ("START", "DROP")
+    assert output["prediction"].action_log_probabilities[0] < 0
     assert model.get_metrics(reset=True) == {}
 
 
@@ -166,6 +168,16 @@ def test_a_word_seen_once_looks_unseen_in_training(build_parser, tensors, eds_fi
     reader, model = build_parser(overrides={"model.tagger.dropout": 0})
     sentences = tensors(reader, model, reader.read(eds_fixtures / "train.mrp"))["sentence"]
     golds = [model.framework.encode(sentence) for sentence in sentences]
-    words = torch.zeros(len(golds), 30, model.tagger.span.in_features // 2)
+    lengths = [gold.length for gold in golds]
+    words = Words(torch.zeros(sum(lengths), model.tagger.span.in_features // 2), lengths)
     knowing, held_out = (model.tagger.train(on)(words, sentences, golds) for on in (False, True))
     assert held_out > 2 * knowing
+
+
+def test_a_batch_keeps_its_order_however_it_is_cut(predictor, monkeypatch):
+    lines = [{"id": str(n), "input": "owls hunt " * (n * 5 % 3) + "mice"} for n in range(7)]
+    whole = predictor.predict_batch_json(lines)
+    assert [{"id": graph["id"], "input": graph["input"]} for graph in whole] == lines
+    monkeypatch.setattr(graph_predictor, "_PIECES_TO_ENCODE", 20)
+    monkeypatch.setattr(graph_predictor, "_GROUPS_TO_DECODE", 2)
+    assert predictor.predict_batch_json(lines) == whole

@@ -3,7 +3,10 @@ import json
 
 import pytest
 from allennlp.data.data_loaders import MultiProcessDataLoader
+from hypothesis import given
+from hypothesis import strategies as st
 
+from mrp_parser.dataset_readers.batching import PieceSampler, cut
 from mrp_parser.dataset_readers.graph_reader import GraphReader
 from mrp_parser.dataset_readers.vocabulary import InventoryVocabulary
 from mrp_parser.dataset_readers.word_features import WordFeatureIndexer
@@ -74,3 +77,24 @@ def test_text_is_refused_as_training_data(reader, tmp_path):
     (tmp_path / "raw.txt").write_text("\nOwls hunt.")
     with pytest.raises(InputError, match="raw.txt:2: graph 2: .*text without a graph"):
         InventoryVocabulary.from_graphs(reader.read(tmp_path / "raw.txt"))
+
+
+@given(st.lists(st.integers(0, 12)), st.integers(1, 30))
+def test_batches_hold_every_row_once_and_keep_to_their_limit(lengths, limit):
+    batches = list(cut(range(len(lengths)), lengths, limit))
+    rows = [row for batch in batches for row in batch]
+    assert rows == sorted(range(len(lengths)), key=lengths.__getitem__)
+    assert all(len(b) == 1 or 0 <= len(b) * lengths[b[-1]] <= limit for b in batches) and all(
+        batches
+    )
+
+
+def test_the_sampler_cuts_by_word_pieces(build_parser, eds_fixtures):
+    reader, model = build_parser()
+    loader = MultiProcessDataLoader(
+        reader, str(eds_fixtures / "train.mrp"), batch_sampler=PieceSampler(150)
+    )
+    loader.index_with(model.vocab)
+    first, second = ([batch["words"]["pieces"]["pieces"].shape for batch in loader] for _ in "12")
+    assert len(first) == len(loader) and first != second and sorted(first) == sorted(second)
+    assert 100 < max(shape.numel() for shape in first) <= 150

@@ -39,7 +39,7 @@
   // Few epochs at high rates, for small machines.
   quick_training: {
     data_loader: {
-      batch_sampler: { type: 'max_tokens_sampler', max_tokens: 450, sorting_keys: ['words'] },
+      batch_sampler: { type: 'mrp_pieces', max_pieces: 480 },
     },
     trainer: {
       num_epochs: 2,
@@ -81,11 +81,11 @@
   },
 
   // A whole config. It trains on the fixtures until `--overrides` names other data.
-  parser(framework, words, model, training): training {
+  parser(framework, words, model, training, transitions={}): training {
     train_data_path: fixtures + framework + '/train.mrp',
     validation_data_path: fixtures + framework + '/dev.mrp',
     dataset_reader: { type: 'mrp_graphs', framework: framework, token_indexers: words.indexers },
-    vocabulary: { type: 'mrp_inventory', min_count: words.min_count },
+    vocabulary: { type: 'mrp_inventory', min_count: words.min_count } + transitions,
     datasets_for_vocab_creation: ['train'],
     model: {
       type: 'mrp_parser',
@@ -96,7 +96,7 @@
       metrics: ['mrp', 'edm'],
     } + model,
     // Without a sampler, so that `allennlp evaluate --batch-size` works.
-    validation_data_loader: { batch_size: 64 },
+    validation_data_loader: { batch_size: 128 },
     trainer+: { validation_metric: '+mrp_f1', checkpointer: { keep_most_recent_by_count: 1 } },
   },
 }

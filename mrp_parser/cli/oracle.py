@@ -7,8 +7,6 @@ import argparse
 
 from mrp_parser import formats, frameworks, transitions
 from mrp_parser.cli import common
-from mrp_parser.errors import InputError
-from mrp_parser.graph import Graph
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,14 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     formats.files.refuse_overwriting(args.output, args.gold)
     records = common.graph_records(args.gold, args.input_format)
-    graphs = (_replay(record, args.system) for record in records)
+    graphs = (frameworks.replay(r.graph(), args.system, r.path, r.line) for r in records)
     formats.write(graphs, args.output, args.output_format)
     return 0
-
-
-def _replay(record: formats.Record, system: str | None) -> Graph:
-    graph = record.graph()
-    try:
-        return frameworks.replay(graph, system)
-    except InputError as error:
-        raise InputError(error.cause, record.path, record.line, graph.id) from None

@@ -12,6 +12,7 @@ from overrides import overrides
 from mrp_parser import formats
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks import FRAMEWORKS
+from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graph import Graph
 
 
@@ -64,6 +65,11 @@ class GraphReader(DatasetReader):
     @overrides
     def apply_token_indexers(self, instance: Instance) -> None:
         cast(TextField, instance["words"]).token_indexers = self._token_indexers
+
+
+def sentence_of(instance: Instance) -> Sentence:
+    sentence: Sentence = cast("MetadataField[Any]", instance["sentence"]).metadata
+    return sentence
 
 
 def _expand(pattern: str) -> list[str]:

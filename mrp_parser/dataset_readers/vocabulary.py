@@ -1,13 +1,11 @@
 """A vocabulary that also holds the inventory, so that the archive does."""
 
 from collections.abc import Iterable
-from typing import Any, cast
 
 from allennlp.data import Instance, Vocabulary
-from allennlp.data.fields import MetadataField
 
+from mrp_parser.dataset_readers.graph_reader import sentence_of
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.frameworks.inventory import Inventory
 
 # Its only entry is the inventory, as JSON. AllenNLP pads no namespace that ends in "labels".
@@ -18,14 +16,22 @@ _NAMESPACE = "mrp_inventory_labels"
 class InventoryVocabulary(Vocabulary):
     @classmethod
     def from_graphs(
-        cls, instances: Iterable[Instance], min_count: dict[str, int] | None = None
+        cls,
+        instances: Iterable[Instance],
+        min_count: dict[str, int] | None = None,
+        system: str | None = None,
+        macros: int = 0,
     ) -> Vocabulary:
-        """Count the indexers' items as usual, and learn kinds, roles and rules from the graphs."""
+        """Count the indexers' items as usual, and learn kinds, roles and rules from the graphs.
+
+        `system` is the transition system, by default the framework's own. Up to `macros` runs of
+        its actions are learned, each of which the parser can then take in one step.
+        """
         # Loader workers deliver in any order, and `--recover` needs the same numbering again.
         instances = sorted(
-            instances, key=lambda i: (_sentence(i).path or "", _sentence(i).line or 0)
+            instances, key=lambda i: (sentence_of(i).path or "", sentence_of(i).line or 0)
         )
-        sentences = [_sentence(instance) for instance in instances]
+        sentences = [sentence_of(instance) for instance in instances]
         for sentence in sentences:
             if not sentence.has_gold:
                 cause = "the training data has text without a graph"
@@ -33,13 +39,10 @@ class InventoryVocabulary(Vocabulary):
         if not any(sentence.graph.nodes for sentence in sentences):
             raise InputError("no graph in the training data has nodes")
         vocabulary = cls.from_instances(instances, min_count=min_count)
-        vocabulary.add_token_to_namespace(Inventory.fit(sentences).dumps(), _NAMESPACE)
+        vocabulary.add_token_to_namespace(
+            Inventory.fit(sentences, system, macros).dumps(), _NAMESPACE
+        )
         return vocabulary
-
-
-def _sentence(instance: Instance) -> Sentence:
-    sentence: Sentence = cast("MetadataField[Any]", instance["sentence"]).metadata
-    return sentence
 
 
 def inventory_of(vocabulary: Vocabulary) -> Inventory:

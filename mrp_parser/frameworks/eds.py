@@ -18,6 +18,7 @@ from typing import Self
 from mrp_parser.frameworks.framework import Framework, Sentence
 from mrp_parser.graph import Anchor, Edge, Graph, Node
 from mrp_parser.tokens import Token, tokenize
+from mrp_parser.transitions.eds import EdsSystem
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 
 # Each kind is an action, so their number is bounded. Rarer ones share the kind None.
@@ -33,7 +34,7 @@ _PUNCTUATION = _OPENING | _CLOSING
 @dataclass(frozen=True)
 class Eds(Framework):
     name = "eds"
-    default_system = "eds"
+    systems = (EdsSystem,)
 
     kinds: Sequence[str] | None = None  # before fitting, any kind
 

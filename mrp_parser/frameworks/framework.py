@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from mrp_parser.errors import InputError
+from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats import mrp
 from mrp_parser.graph import Graph
 from mrp_parser.tokens import Token
 from mrp_parser.transitions.skeleton import Skeleton, Vertex
+from mrp_parser.transitions.system import TransitionSystem
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +18,14 @@ class Sentence:
     """A graph, gold or still without nodes, as one framework tokenizes it."""
 
     graph: Graph
-    text: str
     tokens: Sequence[Token]
     framework: str
     path: str | None = None  # with `line`, where it was read, for messages
     line: int | None = None
+
+    @property
+    def text(self) -> str:
+        return self.graph.input or ""
 
     @property
     def has_gold(self) -> bool:
@@ -30,7 +34,8 @@ class Sentence:
 
     def words(self, vertex: Vertex) -> str:
         """The text under a vertex, with single spaces."""
-        parts = (self.text[self.tokens[i].start : self.tokens[j].end] for i, j in vertex.spans)
+        text, tokens = self.text, self.tokens
+        parts = [text[tokens[first].start : tokens[last].end] for first, last in vertex.spans]
         return " ".join(" ".join(parts).split())
 
     def to_json(self) -> dict[str, Any]:
@@ -43,7 +48,7 @@ class Framework(ABC):
     """A subclass's fields are what `fit` learns. They must be JSON values, for the archive."""
 
     name: ClassVar[str]
-    default_system: ClassVar[str]
+    systems: ClassVar[tuple[type[TransitionSystem], ...]]  # that can build it; the default first
 
     @classmethod
     @abstractmethod
@@ -65,6 +70,13 @@ class Framework(ABC):
         """Supply what a model's skeleton lacks and the framework's users expect."""
         return skeleton
 
+    def system_named(self, name: str | None) -> type[TransitionSystem]:
+        for system in self.systems:
+            if name in (None, system.name):
+                return system
+        names = ", ".join(system.name for system in self.systems)
+        raise MrpParserError(f"{self.name} has no transition system {name!r}; choose from {names}")
+
     def sentence(self, graph: Graph, path: str | None = None, line: int | None = None) -> Sentence:
         if graph.input is None:
             raise InputError('there is no "input" text', path, line, graph.id)
@@ -73,4 +85,4 @@ class Framework(ABC):
             raise InputError(f"the framework is {found}, not {self.name!r}", path, line, graph.id)
         if graph.nodes and not graph.input.strip():
             raise InputError('there are nodes, but "input" is blank', path, line, graph.id)
-        return Sentence(graph, graph.input, self.tokenize(graph.input), self.name, path, line)
+        return Sentence(graph, self.tokenize(graph.input), self.name, path, line)

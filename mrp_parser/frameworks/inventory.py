@@ -11,28 +11,29 @@ from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.frameworks.framework import Framework, Sentence
 from mrp_parser.frameworks.lexicon import Lexicon
 from mrp_parser.transitions import SYSTEMS
+from mrp_parser.transitions.macros import Macros
 from mrp_parser.transitions.system import TransitionSystem
 
 FORMAT_VERSION = 1
+_MACRO_SAMPLE = 2000  # sentences, which are enough to find the common runs
 
 _Examples = Counter[tuple[str | None, str, str | None]]
 
 
 @dataclass(frozen=True)
 class Inventory:
-    """A fitted framework, its node kinds and edge labels, and a lexicon for each tag.
+    """A fitted framework, a transition system with its labels and macros, and the lexicons.
 
     The order of everything follows from the order of the corpus, never from hashing,
     because `allennlp train --recover` learns it again and expects the same numbering.
     """
 
     framework: Framework
-    kinds: Sequence[str | None]
-    roles: Sequence[str | None]
+    system: TransitionSystem
     lexicons: Mapping[str, Lexicon]
 
     @classmethod
-    def fit(cls, sentences: Sequence[Sentence]) -> Self:
+    def fit(cls, sentences: Sequence[Sentence], system: str | None = None, macros: int = 0) -> Self:
         framework = FRAMEWORKS[sentences[0].framework].fit(sentences)
         roles: dict[str | None, None] = {}
         vertices: Counter[tuple[str | None, str]] = Counter()
@@ -50,13 +51,12 @@ class Inventory:
             tag: Lexicon.fit(examples + _untagged(vertices, examples))
             for tag, examples in tagged.items()
         }
-        return cls(framework, list(kinds), list(roles), lexicons)
-
-    def system(self, name: str | None = None) -> TransitionSystem:
-        name = name or self.framework.default_system
-        if name not in SYSTEMS:
-            raise MrpParserError(f"no transition system {name!r}; choose from {', '.join(SYSTEMS)}")
-        return SYSTEMS[name](self.kinds, self.roles)
+        fitted = framework.system_named(system)(list(kinds), list(roles))
+        if macros:
+            sample = sentences[:: len(sentences) // _MACRO_SAMPLE + 1]
+            derivations = (fitted.derive(framework.encode(sentence))[0] for sentence in sample)
+            fitted.macros = Macros.learn(derivations, len(fitted.actions), macros)
+        return cls(framework, fitted, lexicons)
 
     def dumps(self) -> str:
         """One line of ASCII."""
@@ -65,8 +65,10 @@ class Inventory:
                 "format": FORMAT_VERSION,
                 "framework": self.framework.name,
                 "learned": asdict(self.framework),
-                "kinds": self.kinds,
-                "roles": self.roles,
+                "system": self.system.name,
+                "kinds": list(self.system.kinds),
+                "roles": list(self.system.roles),
+                "merges": self.system.macros.merges,
                 "lexicons": {tag: lexicon.to_json() for tag, lexicon in self.lexicons.items()},
             }
         )
@@ -78,8 +80,7 @@ class Inventory:
             raise MrpParserError("this model comes from a later version of mrp_parser; upgrade it")
         return cls(
             FRAMEWORKS[data["framework"]](**data["learned"]),
-            data["kinds"],
-            data["roles"],
+            SYSTEMS[data["system"]](data["kinds"], data["roles"], data["merges"]),
             {tag: Lexicon.from_json(lexicon) for tag, lexicon in data["lexicons"].items()},
         )
 

@@ -50,6 +50,10 @@ class Lexicon:
             self._values[rules[rule].apply(words)] += frequency
         self._kind_rules.setdefault(None, set(range(len(rules))))
         self._kind_edits = {kind: self._by_edit(ids) for kind, ids in self._kind_rules.items()}
+        # For the kinds of node that leave no choice.
+        self.only_rules = {
+            kind: rules[min(ids)] for kind, ids in self._kind_rules.items() if len(ids) == 1
+        }
         self.options = lru_cache(_CACHED_LOOKUPS)(self._options)
         self.rule_for = lru_cache(_CACHED_LOOKUPS)(self._rule_for)
 
@@ -64,18 +68,14 @@ class Lexicon:
         for (kind, words, value), frequency in examples.items():
             settled = len(values[kind]) == 1 and value in (kind, None)
             telling[kind, "" if settled else words, value] += frequency
-        rules = learn_rules((words, value) for _, words, value in telling)
+        chosen = learn_rules((words, value) for _, words, value in telling)
+        rules = list(dict.fromkeys(chosen.values()))
         ids = {rule: index for index, rule in enumerate(rules)}
         entries = [
-            Entry(kind, words, min(ids[r] for r in rules_for(words, value) if r in ids), frequency)
+            Entry(kind, words, ids[chosen[words, value]], frequency)
             for (kind, words, value), frequency in telling.items()
         ]
         return cls(rules, entries)
-
-    def only_rule(self, kind: str | None) -> Rule | None:
-        """The rule for a kind of node that leaves no choice."""
-        rules = self._kind_rules[kind]
-        return self.rules[next(iter(rules))] if len(rules) == 1 else None
 
     def _options(self, kind: str | None, words: str) -> Options:
         """The rules that nodes of this kind take and that fit the words; never none."""

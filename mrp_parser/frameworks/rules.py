@@ -21,6 +21,8 @@ _SEPARATORS = ("+", "_", "-", "", " ")
 _MAX_WORDS = 6
 _MAX_AFFIX = 4
 
+Example = tuple[str, str | None]  # words and value
+
 
 class Edit(NamedTuple):
     """The way from words to a stem: change the case, join them, and cut both ends."""
@@ -79,8 +81,8 @@ def _cuts(length: int) -> Iterable[tuple[int, int]]:
             yield head, length - cut + head
 
 
-def learn_rules(examples: Iterable[tuple[str, str | None]]) -> list[Rule]:
-    """Rules that give each example's value from its words, the most general first.
+def learn_rules(examples: Iterable[Example]) -> dict[Example, Rule]:
+    """For each example, a rule that gives its value from its words; the most general first.
 
     Each example takes the rule that explains most others too. An edit that only ever
     gives one value explains nothing, and loses to the fixed rule.
@@ -93,5 +95,5 @@ def learn_rules(examples: Iterable[tuple[str, str | None]]) -> list[Rule]:
             values[rule].add(value)
     ranking = [rule for rule, _ in support.most_common() if not rule.edit or len(values[rule]) > 1]
     rank = {rule: index for index, rule in enumerate(ranking)}
-    chosen = {min(rank[rule] for rule in rules if rule in rank) for rules in candidates.values()}
-    return [ranking[index] for index in sorted(chosen)]
+    best = {e: min(rank[rule] for rule in rules if rule in rank) for e, rules in candidates.items()}
+    return {example: ranking[best[example]] for example in sorted(best, key=best.__getitem__)}

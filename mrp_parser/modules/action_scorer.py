@@ -1,19 +1,21 @@
 """The classifier over actions."""
 
-from collections.abc import Sequence
-
+import torch
 from allennlp.common import FromParams
 from allennlp.nn import Activation
 from torch import Tensor, nn
 
-from mrp_parser.modules.tensors import columns, log_softmax_over
+from mrp_parser.modules.tensors import log_softmax_over, masks, on_device
 from mrp_parser.transitions.features import StateFeatures
-from mrp_parser.transitions.state import State
-from mrp_parser.transitions.system import ActionSet, TransitionSystem
+from mrp_parser.transitions.system import TransitionSystem
+from mrp_parser.transitions.trace import Steps
 
 
 class ActionScorer(nn.Module, FromParams):
-    """A feed-forward network from an encoded state to a softmax over the legal actions.
+    """A feed-forward network from an encoded state to a softmax over the legal macros.
+
+    A macro is legal if its first action is.
+    The state encoder's output is its first hidden layer, before the activation.
 
     # Parameters
 
@@ -23,7 +25,6 @@ class ActionScorer(nn.Module, FromParams):
 
     def __init__(
         self,
-        input_dim: int,
         system: TransitionSystem,
         hidden_dim: int = 256,
         num_layers: int = 2,
@@ -32,25 +33,24 @@ class ActionScorer(nn.Module, FromParams):
         state_features: bool = True,
     ) -> None:
         super().__init__()
-        self.first = nn.Linear(input_dim, hidden_dim)
-        self.features = StateFeatures(system) if state_features else None
-        if self.features:
-            self.feature_weights = nn.EmbeddingBag(self.features.size, hidden_dim, mode="sum")
-            nn.init.normal_(self.feature_weights.weight, std=0.1)
-        self.rest = nn.Sequential()
-        for width in [hidden_dim] * (num_layers - 1) + [len(system.actions)]:
-            self.rest.extend([Activation.by_name(activation)(), nn.Dropout(dropout)])
-            self.rest.append(nn.Linear(hidden_dim, width))
+        self.hidden_dim = hidden_dim
+        self._actions = len(system.actions)
+        first_actions = torch.tensor([run[0] for run in system.macros.runs])
+        self.first_actions = nn.Buffer(first_actions, persistent=False)
+        self.bias = nn.Parameter(torch.zeros(hidden_dim))
+        self.features = None
+        if state_features:
+            self.features = nn.EmbeddingBag(StateFeatures(system).size, hidden_dim, mode="sum")
+            nn.init.normal_(self.features.weight, std=0.1)
+        self.layers = nn.Sequential()
+        for width in [hidden_dim] * (num_layers - 1) + [len(system.macros)]:
+            self.layers.extend([Activation.by_name(activation)(), nn.Dropout(dropout)])
+            self.layers.append(nn.Linear(hidden_dim, width))
 
-    def describe(self, state: State) -> list[int]:
-        """What `forward` needs to know of a state, besides its vector."""
-        return self.features(state) if self.features else []
-
-    def forward(
-        self, states: Tensor, descriptions: Sequence[list[int]], legal: Sequence[ActionSet]
-    ) -> Tensor:
-        """Log-probabilities of shape (states, actions); illegal actions have minus infinity."""
-        hidden = self.first(states)
+    def forward(self, states: Tensor, steps: Steps) -> Tensor:
+        """Log-probabilities of shape (states, macros); illegal ones have minus infinity."""
+        hidden = states + self.bias
         if self.features:
-            hidden = hidden + self.feature_weights(columns(descriptions, states.device).T)
-        return log_softmax_over(self.rest(hidden), legal, self.training)
+            hidden += self.features(on_device(steps.features, states.device))
+        legal = masks(steps.legal, self._actions, states.device)[:, self.first_actions]
+        return log_softmax_over(self.layers(hidden), legal, self.training)

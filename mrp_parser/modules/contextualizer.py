@@ -1,7 +1,7 @@
 """A BiLSTM over word vectors, built to pass their signal on from the first update."""
 
+import torch
 from allennlp.modules import Seq2SeqEncoder
-from allennlp.modules.seq2seq_encoders import LstmSeq2SeqEncoder
 from overrides import overrides
 from torch import Tensor, nn
 
@@ -16,7 +16,9 @@ class ResidualBiLstm(Seq2SeqEncoder):
 
     def __init__(self, input_size: int, hidden_size: int) -> None:
         super().__init__()
-        self.lstm = LstmSeq2SeqEncoder(input_size, hidden_size, bidirectional=True)
+        # One bidirectional LSTM would need packed sequences, which are slow on a CPU.
+        self.rightward = nn.LSTM(input_size, hidden_size, batch_first=True)
+        self.leftward = nn.LSTM(input_size, hidden_size, batch_first=True)
         self.shortcut = nn.Linear(input_size, 2 * hidden_size, bias=False)
         self.norm = nn.LayerNorm(2 * hidden_size)
 
@@ -33,5 +35,13 @@ class ResidualBiLstm(Seq2SeqEncoder):
         return True
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        outputs: Tensor = self.norm(self.lstm(inputs, mask) + self.shortcut(inputs))
+        places = torch.arange(mask.numel(), device=mask.device).view_as(mask)
+        # Each sentence's words in reverse, and its padding where it was.
+        mirrored = (2 * places[:, :1] + mask.sum(1, keepdim=True) - 1 - places).where(mask, places)
+
+        def mirror(vectors: Tensor) -> Tensor:
+            return vectors.flatten(0, 1).index_select(0, mirrored.flatten()).view_as(vectors)
+
+        both = self.rightward(inputs)[0], mirror(self.leftward(mirror(inputs))[0])
+        outputs: Tensor = self.norm(torch.cat(both, dim=2) + self.shortcut(inputs))
         return outputs

@@ -9,14 +9,23 @@ autograd visits them in an order in which the collection is complete when it is 
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy
 import torch
 from torch import Tensor, nn
+
+from mrp_parser.modules.tensors import on_device
+from mrp_parser.transitions.features import Ids
 
 
 @dataclass
 class _Rows:
     values: Tensor
     gradients: Tensor | None = None
+
+    def read(self, ids: Tensor) -> Tensor:
+        if ids.dim() == 1:
+            return self.values.index_select(0, ids)
+        return nn.functional.embedding_bag(ids, self.values, mode="sum")
 
     def gradient_table(self) -> Tensor:
         if self.gradients is None:
@@ -43,11 +52,12 @@ class _Read(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, rows: _Rows, ids: Tensor, link: Tensor) -> Tensor:
         ctx.rows, ctx.ids, ctx.zero = rows, ids, link.detach()
-        return rows.values.index_select(0, ids)
+        return rows.read(ids)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        ctx.rows.gradient_table().index_add_(0, ctx.ids, gradients[0])
+        for ids in ctx.ids.view(len(ctx.ids), -1).T.contiguous():
+            ctx.rows.gradient_table().index_add_(0, ids, gradients[0])
         return None, None, ctx.zero
 
 
@@ -57,23 +67,26 @@ class Table:
     def __init__(self, first_rows: Tensor) -> None:
         self._rows = _Rows(torch.empty_like(first_rows))
         self._link = first_rows.new_zeros(())
-        self.write(torch.arange(len(first_rows), device=first_rows.device), first_rows, 0)
+        self._device = first_rows.device
+        self.write(numpy.arange(len(first_rows)), first_rows)
 
-    def write(self, ids: Tensor, values: Tensor, highest_id: int) -> None:
-        """`highest_id` spares reading it from `ids`, which may be on another device."""
-        old = self._rows.values
-        if highest_id >= len(old):
-            self._rows.values = old.new_empty(2 * highest_id + 2, old.size(1))
+    def write(self, ids: Ids, values: Tensor) -> None:
+        old, highest = self._rows.values, int(ids.max())
+        if highest >= old.size(0):
+            self._rows.values = old.new_empty(2 * highest + 2, old.size(1))
             self._rows.values[: len(old)] = old
+        rows = on_device(ids, self._device)
         if torch.is_grad_enabled():
-            self._link = _Write.apply(self._rows, ids, values, self._link)
+            self._link = _Write.apply(self._rows, rows, values, self._link)
         else:
-            self._rows.values.index_copy_(0, ids, values)
+            self._rows.values.index_copy_(0, rows, values)
 
-    def read(self, ids: Tensor) -> Tensor:
+    def read(self, ids: Ids) -> Tensor:
+        """A vector for each id or, if `ids` is a matrix, the sum for each of its rows."""
+        rows = on_device(ids, self._device)
         if torch.is_grad_enabled():
-            return _Read.apply(self._rows, ids, self._link)
-        return self._rows.values.index_select(0, ids)
+            return _Read.apply(self._rows, rows, self._link)
+        return self._rows.read(rows)
 
 
 @dataclass
@@ -119,7 +132,7 @@ class SharedWeights:
     def __call__(self, layer: nn.Module, inputs: Tensor) -> Tensor:
         assert isinstance(layer, nn.Linear)
         if not torch.is_grad_enabled():
-            return torch.addmm(layer.bias, inputs, layer.weight.T)
+            return layer.forward(inputs)
         if layer not in self._layers:
             uses = _Uses(layer)
             self._layers[layer] = uses, _Collect.apply(uses, layer.weight, layer.bias)

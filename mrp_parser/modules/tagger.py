@@ -5,21 +5,25 @@ takes one pass for a whole batch. For each tag it picks a rule of that tag's lex
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+import numpy
 import torch
 from allennlp.common import FromParams
 from torch import Tensor, nn
 
 from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.frameworks.lexicon import Lexicon
-from mrp_parser.modules.tensors import columns, log_softmax_over, masks
-from mrp_parser.transitions.skeleton import Skeleton
+from mrp_parser.modules.tensors import Words, columns, log_softmax_over, masks, on_device
+from mrp_parser.transitions.skeleton import Skeleton, Vertex
 from mrp_parser.transitions.system import TransitionSystem
 
 # How much a rule's score starts out trusting: these words took it; it gives a known value;
 # and the logarithms of both frequencies. The network learns a correction for each node.
 _INITIAL_TRUST = (2.0, 2.0, 1.0, 0.2)
+# Each node has a score for each of thousands of rules, and these should stay in the cache.
+_NODES_AT_ONCE = 256
 
 
 class _Node(NamedTuple):
@@ -62,94 +66,99 @@ class Tagger(nn.Module, FromParams):
             nn.Linear(hidden_dim, len(lexicon.rules) + len(_INITIAL_TRUST))
             for lexicon in lexicons.values()
         )
+        # The tags of the kinds that have the same ones whatever their words, such as `udef_q`.
+        self._settled: dict[str | None, dict[str, str]] = {}
+        for kind in system.kinds:
+            rules = {tag: lexicon.only_rules.get(kind) for tag, lexicon in lexicons.items()}
+            if all(rule and not rule.edit for rule in rules.values()):
+                self._settled[kind] = {
+                    tag: rule.prefix
+                    for tag, rule in rules.items()
+                    if rule and rule.prefix is not None
+                }
 
     def forward(
-        self, words: Tensor, sentences: Sequence[Sentence], gold: Sequence[Skeleton]
+        self, words: Words, sentences: Sequence[Sentence], gold: Sequence[Skeleton]
     ) -> Tensor:
         """The summed loss. A value that no rule reaches is left out of it."""
-        loss = words.new_zeros(())
-        nodes = _nodes(sentences, gold)
-        if not nodes:
-            return loss
-        hidden = self._encode(words, gold)
+        loss = words.vectors.new_zeros(())
+        nodes, hidden = self._encode(words, sentences, gold)
         for (tag, lexicon), head in zip(self.lexicons.items(), self.heads, strict=True):
             targets = {
                 row: rule
                 for row, (kind, text, tags) in enumerate(nodes)
-                if not lexicon.only_rule(kind)
+                if kind not in lexicon.only_rules
                 and (rule := lexicon.rule_for(kind, text, tags.get(tag))) is not None
             }
             if targets:
-                rules = list(targets.values())
+                rows, rules = columns(list(targets.items()), hidden.device)
                 # In training, the lexicon has counted these very nodes.
-                counted = rules if self.training else None
-                outputs = head(hidden[list(targets)])
+                counted = list(targets.values()) if self.training else None
+                outputs = head(hidden.index_select(0, rows))
                 scores = _score(outputs, lexicon, [nodes[row] for row in targets], counted)
-                right = torch.tensor(rules, device=words.device)
-                loss = loss + nn.functional.nll_loss(scores, right, reduction="sum")
+                loss = loss + nn.functional.nll_loss(scores, rules, reduction="sum")
         return loss
 
     def predict(
-        self, words: Tensor, sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]
+        self, words: Words, sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]
     ) -> list[Tagging]:
-        nodes = _nodes(sentences, skeletons)
-        if not nodes:
-            return [Tagging(skeleton, []) for skeleton in skeletons]
-        hidden = self._encode(words, skeletons)
+        nodes, hidden = self._encode(words, sentences, skeletons)
         tags: list[dict[str, str]] = [{} for _ in nodes]
         totals = [0.0] * len(nodes)
         for (tag, lexicon), head in zip(self.lexicons.items(), self.heads, strict=True):
-            rules = [lexicon.only_rule(node.kind) for node in nodes]
-            if rows := [row for row, rule in enumerate(rules) if not rule]:
-                scores = _score(head(hidden[rows]), lexicon, [nodes[row] for row in rows])
-                best, choices = scores.max(dim=1)
+            rules = [lexicon.only_rules.get(node.kind) for node in nodes]
+            undecided = (row for row, rule in enumerate(rules) if not rule)
+            while rows := list(islice(undecided, _NODES_AT_ONCE)):
+                outputs = head(hidden.index_select(0, on_device(numpy.array(rows), hidden.device)))
+                best, choices = _score(outputs, lexicon, [nodes[row] for row in rows]).max(dim=1)
                 for row, score, choice in zip(rows, best.tolist(), choices.tolist(), strict=True):
                     rules[row] = lexicon.rules[choice]
                     totals[row] += score
             for node, node_tags, rule in zip(nodes, tags, rules, strict=True):
                 if rule and (value := rule.apply(node.words)) is not None:
                     node_tags[tag] = value
-        next_tags, next_total = iter(tags).__next__, iter(totals).__next__
-        return [
-            Tagging(
-                skeleton._replace(
-                    vertices=tuple(v._replace(tags=next_tags()) for v in skeleton.vertices)
-                ),
-                [next_total() for _ in skeleton.vertices],
-            )
-            for skeleton in skeletons
-        ]
 
-    def _encode(self, words: Tensor, skeletons: Sequence[Skeleton]) -> Tensor:
-        """(vertices of all skeletons, hidden_dim)"""
+        decided, taggings = zip(tags, totals, strict=True), []
+        for skeleton in skeletons:
+            vertices, scores = [], []
+            for kind, spans, _ in skeleton.vertices:
+                found, score = (
+                    (self._settled[kind], 0.0) if kind in self._settled else next(decided)
+                )
+                vertices.append(Vertex(kind, spans, found))
+                scores.append(score)
+            taggings.append(Tagging(skeleton._replace(vertices=tuple(vertices)), scores))
+        return taggings
+
+    def _encode(
+        self, words: Words, sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]
+    ) -> tuple[list[_Node], Tensor]:
+        """The vertices whose tags are not settled, and their vectors: (nodes, hidden_dim)."""
         kinds, roles = self.system.kinds, self.system.roles
-        width, ends, facts = words.size(1), [], []
-        nowhere = len(words) * width  # a row of zeros, for vertices without a span
-        for sentence, skeleton in enumerate(skeletons):
+        device, starts, nodes, ends, facts = words.vectors.device, words.starts.tolist(), [], [], []
+        nowhere = len(words.vectors)  # a row of zeros, for vertices without a span
+        for start, sentence, skeleton in zip(starts, sentences, skeletons, strict=True):
             bits = [1 << kinds[vertex.kind] for vertex in skeleton.vertices]
             for source, target, role in skeleton.arcs:
                 if role in roles:
                     bits[source] |= 1 << len(kinds) + roles[role]
                     bits[target] |= 1 << len(kinds) + len(roles) + roles[role]
-            facts += bits
-            start = sentence * width
-            ends += [
-                (start + spans[0].first, start + spans[-1].last) if spans else (nowhere, nowhere)
-                for _, spans, _ in skeleton.vertices
-            ]
-        rows = nn.functional.pad(words.flatten(0, 1), (0, 0, 0, 1))
-        spans = torch.cat([rows.index_select(0, end) for end in columns(ends, words.device)], dim=1)
-        structure = masks(facts, self.structure.in_features, words.device).to(words.dtype)
-        hidden: Tensor = self.dropout((self.span(spans) + self.structure(structure)).relu())
-        return hidden
-
-
-def _nodes(sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]) -> list[_Node]:
-    return [
-        _Node(vertex.kind, sentence.words(vertex), vertex.tags)
-        for sentence, skeleton in zip(sentences, skeletons, strict=True)
-        for vertex in skeleton.vertices
-    ]
+            for vertex, fact in zip(skeleton.vertices, bits, strict=True):
+                kind, spans, tags = vertex
+                if kind not in self._settled:
+                    nodes.append(_Node(kind, sentence.words(vertex), tags))
+                    facts.append(fact)
+                    ends.append(
+                        (start + spans[0].first, start + spans[-1].last)
+                        if spans
+                        else (nowhere, nowhere)
+                    )
+        if not nodes:
+            return nodes, words.vectors.new_zeros(0, self.span.out_features)
+        rows = nn.functional.pad(words.vectors, (0, 0, 0, 1))
+        both = rows.index_select(0, columns(ends, device).T.flatten()).view(len(nodes), -1)
+        structure = masks(facts, self.structure.in_features, device).to(rows.dtype)
+        return nodes, self.dropout((self.span(both) + self.structure(structure)).relu())
 
 
 def _score(
@@ -164,10 +173,11 @@ def _score(
     options = [lexicon.options(node.kind, node.words) for node in nodes]
     evidence = []
     for row, (node, option) in enumerate(zip(nodes, options, strict=True)):
+        own_value = counted and lexicon.rules[counted[row]].apply(node.words)
         for rule, value, rule_frequency, value_frequency in option.evidence:
             if counted:
                 rule_frequency -= rule == counted[row]
-                value_frequency -= value == lexicon.rules[counted[row]].apply(node.words)
+                value_frequency -= value == own_value
             # A fixed rule is listed only because these words took it.
             if rule_frequency > 0 or (value_frequency > 0 and lexicon.rules[rule].edit):
                 evidence.append((row, rule, max(rule_frequency, 0), max(value_frequency, 0)))
@@ -177,4 +187,5 @@ def _score(
         features = torch.cat([frequencies.sign(), frequencies.log1p()], dim=1)
         weights = trust[rows] + trust.new_tensor(_INITIAL_TRUST)
         scores = scores.index_put((rows, rules), (features * weights).sum(1), accumulate=True)
-    return log_softmax_over(scores, [option.rules for option in options], training=bool(counted))
+    fitting = masks([option.rules for option in options], len(lexicon.rules), scores.device)
+    return log_softmax_over(scores, fitting, training=bool(counted))

@@ -1,5 +1,7 @@
 """Word vectors from a Hugging Face encoder. `WordPieceIndexer` prepares its input."""
 
+from collections.abc import Iterator
+
 import torch
 from allennlp.modules import ScalarMix, TokenEmbedder
 from overrides import overrides
@@ -7,6 +9,9 @@ from torch import Tensor, nn
 from transformers import AutoModel
 
 from mrp_parser.errors import MrpParserError
+
+# Pieces in one call of the encoder. A CPU is fastest when the activations stay in its cache.
+_CPU_PIECES, _MOST_PIECES = 768, 32768
 
 
 @TokenEmbedder.register("mrp_transformer")
@@ -37,9 +42,8 @@ class TransformerWordEmbedder(TokenEmbedder):
         except (OSError, ValueError) as error:
             raise MrpParserError(f"cannot load the encoder {model_name!r}: {error}") from None
         if hasattr(self.encoder, "pooler"):
-            self.encoder.pooler = (
-                None  # it would get no gradient, which stalls distributed training
-            )
+            # It would get no gradient, which stalls distributed training.
+            self.encoder.pooler = None
         self._frozen = not train_parameters
         self.encoder.requires_grad_(train_parameters)
         self.encoder.get_input_embeddings().requires_grad_(train_parameters and train_embeddings)
@@ -68,15 +72,34 @@ class TransformerWordEmbedder(TokenEmbedder):
             for tensor in (pieces, positions, owners)
         )
         slots = owners + (words + 1) * torch.arange(sentences, device=owners.device).unsqueeze(1)
-        used = positions.reshape(-1, width)[:, 0] > 0
-        pieces, positions, slots = (t.reshape(-1, width)[used] for t in (pieces, positions, slots))
+        pieces, positions, slots = (t.reshape(-1, width) for t in (pieces, positions, slots))
+        lengths, order = positions.amax(dim=1).sort(descending=True, stable=True)
 
-        encoded = self.encoder(
-            input_ids=pieces, attention_mask=positions > 0, output_hidden_states=bool(self.mix)
-        )
-        vectors = self.mix(encoded.hidden_states[1:]) if self.mix else encoded.last_hidden_state
-
-        slots, size = slots.flatten(), sentences * (words + 1)
-        sums = vectors.new_zeros(size, vectors.size(2)).index_add(0, slots, vectors.flatten(0, 1))
-        means: Tensor = sums / slots.bincount(minlength=size).clamp(min=1).unsqueeze(1)
+        size = sentences * (words + 1)
+        sums = torch.zeros(size, self.get_output_dim(), device=pieces.device)
+        budget = _CPU_PIECES if pieces.is_cpu and not self.training else _MOST_PIECES
+        for group, length in _groups(lengths.tolist(), budget):
+            ids, places, targets = (t[order[group], :length] for t in (pieces, positions, slots))
+            sums.index_add_(
+                0, targets.flatten(), self._encode(ids, places > 0).flatten(0, 1).float()
+            )
+        ones = sums.new_ones(slots.numel())
+        counts = sums.new_zeros(size).index_add_(0, slots.flatten(), ones)
+        means = sums / counts.clamp(min=1).unsqueeze(1)
         return means.view(sentences, words + 1, -1)[:, 1:]  # slot 0 gathers what no word owns
+
+    def _encode(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        encoded = self.encoder(
+            input_ids=pieces, attention_mask=mask, output_hidden_states=bool(self.mix)
+        )
+        mixed: Tensor = self.mix(encoded.hidden_states[1:]) if self.mix else encoded[0]
+        return mixed
+
+
+def _groups(lengths: list[int], budget: int) -> Iterator[tuple[slice, int]]:
+    """Cut windows, longest first, into groups of about `budget` pieces. Empty ones are left out."""
+    start, end = 0, len(lengths) - lengths.count(0)
+    while start < end:
+        stop = min(start + max(budget // lengths[start], 1), end)
+        yield slice(start, stop), lengths[start]
+        start = stop

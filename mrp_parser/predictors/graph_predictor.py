@@ -1,7 +1,10 @@
 """The predictor: `{"input": "Owls hunt."}`, an MRP line or plain text in, an MRP line out."""
 
+import gc
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import torch
@@ -11,12 +14,29 @@ from allennlp.nn.util import move_to_device
 from allennlp.predictors import Predictor
 from overrides import overrides
 
+from mrp_parser.dataset_readers.batching import cut, pieces
+from mrp_parser.dataset_readers.graph_reader import sentence_of
 from mrp_parser.errors import InputError
 from mrp_parser.formats import files, mrp, text
 from mrp_parser.graph import Graph
 from mrp_parser.models.graph_parser import GraphParser
+from mrp_parser.modules.tensors import Words
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
+# Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
+_PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 16
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Parsing makes many objects, and each full collection would walk all of torch's too."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @Predictor.register("mrp_parser")
@@ -24,6 +44,9 @@ class GraphPredictor(Predictor):
     """Keeps the input's `id`. A line without one gets its number. Gold graphs are ignored."""
 
     _model: GraphParser
+
+    # Lines that `allennlp predict` reads ahead in a file, to sort them by length.
+    default_batch_size = 1000
 
     def predict(self, sentence: str) -> JsonDict:
         return self.predict_json({"input": sentence})
@@ -56,14 +79,29 @@ class GraphPredictor(Predictor):
     @overrides
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
         """Only parses: the model's `forward` would also score against any gold graphs."""
+        with _without_collection():
+            return self._parse(instances)
+
+    def _parse(self, instances: list[Instance]) -> list[JsonDict]:
         for instance in instances:
             self._dataset_reader.apply_token_indexers(instance)
-        batch = Batch(instances)
-        batch.index_instances(self._model.vocab)
-        tensors = move_to_device(batch.as_tensor_dict(), self.cuda_device)
-        with torch.no_grad():
-            words = self._model.encode_words(tensors["words"])
-        return [parsed.to_json() for parsed in self._model.parse(words, tensors["sentence"])]
+            instance.index_fields(self._model.vocab)
+        sentences = [sentence_of(instance) for instance in instances]
+        graphs: dict[int, JsonDict] = {}
+        groups = list(cut(range(len(instances)), pieces(instances), _PIECES_TO_ENCODE))
+        # The longest sentence sets the number of steps, so only the shortest should be left over.
+        while groups:
+            groups, joined = groups[:-_GROUPS_TO_DECODE], groups[-_GROUPS_TO_DECODE:]
+            words = Words.join([self._encode([instances[row] for row in g]) for g in joined])
+            rows = [row for group in joined for row in group]
+            parsed = self._model.parse(words, [sentences[row] for row in rows])
+            graphs.update((row, p.to_json()) for row, p in zip(rows, parsed, strict=True))
+        return [graphs[row] for row in range(len(instances))]
+
+    @torch.inference_mode()
+    def _encode(self, instances: list[Instance]) -> Words:
+        tensors = move_to_device(Batch(instances).as_tensor_dict(), self.cuda_device)
+        return self._model.encode_words(tensors["words"], tensors["sentence"])
 
     @overrides
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from mrp_parser.errors import MrpParserError
 from mrp_parser.graph import Graph
@@ -28,6 +28,13 @@ class Score:
     surplus: list[str] = field(default_factory=list)  # only in the system's: ignored
     repeated: list[str] = field(default_factory=list)  # again in either: the first is scored
 
+    @classmethod
+    def start(cls, metric: str) -> Self:
+        """The score of no graphs."""
+        if metric not in METRICS:
+            raise MrpParserError(f"unknown metric {metric!r}; choose from {', '.join(METRICS)}")
+        return cls(METRICS[metric], dict.fromkeys(METRICS[metric].kinds, Counts()))
+
     @property
     def total(self) -> Counts:
         return sum(self.counts.values(), Counts())
@@ -50,9 +57,7 @@ class Score:
 
 def score(gold: Iterable[Graph], system: Iterable[Graph], metric: str = "mrp") -> Score:
     """Score graphs paired by language, framework and id. Only `gold` is held in memory."""
-    if metric not in METRICS:
-        raise MrpParserError(f"unknown metric {metric!r}; choose from {', '.join(METRICS)}")
-    result = Score(METRICS[metric], dict.fromkeys(METRICS[metric].kinds, Counts()))
+    result = Score.start(metric)
 
     unpaired: dict[_Key, Graph] = {}
     for graph in gold:

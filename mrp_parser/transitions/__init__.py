@@ -3,4 +3,4 @@
 from mrp_parser.transitions.eds import EdsSystem
 from mrp_parser.transitions.system import TransitionSystem
 
-SYSTEMS: dict[str, type[TransitionSystem]] = {"eds": EdsSystem}
+SYSTEMS: dict[str, type[TransitionSystem]] = {EdsSystem.name: EdsSystem}

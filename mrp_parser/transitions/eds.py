@@ -16,19 +16,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
-from mrp_parser.transitions.state import State
-from mrp_parser.transitions.system import Action, ActionSet, Label, Move, Oracle, TransitionSystem
+from mrp_parser.transitions.state import NOTHING, State
+from mrp_parser.transitions.system import ActionSet, Label, Move, Oracle, TransitionSystem
 
 # Stops a model that keeps starting nodes from filling the graph with them.
 MAX_NODES_PER_TOKEN = 64
-
-
-def _is_open(state: State, item: int | None) -> bool:
-    return item is not None and not state.vertices[item].spans
-
-
-def _at_last_token(state: State) -> bool:
-    return state.buffer.top == state.length - 1
 
 
 class Start(Move):
@@ -37,12 +29,13 @@ class Start(Move):
     name, labelled_by, optional = "START", "kind", True
 
     def allowed(self, state: State) -> bool:
-        token = state.buffer.top
+        if state.b0 in state.vertices:
+            return False
         earlier = len(state.origins) - MAX_NODES_PER_TOKEN
-        return state.is_token(token) and (earlier < state.length or state.origins[earlier] != token)
+        return earlier < state.length or state.origins[earlier] != state.b0
 
     def apply(self, state: State, label: Label) -> int:
-        node = state.add_node(label, origin=state.buffer.items[-1])
+        node = state.add_node(label, origin=state.b0)
         state.buffer.push(node)
         return node
 
@@ -53,13 +46,11 @@ class End(Move):
     name = "END"
 
     def allowed(self, state: State) -> bool:
-        return state.is_token(state.buffer.top) and _is_open(state, state.stack.top)
+        return state.s0 in state.unanchored and state.b0 not in state.vertices
 
     def apply(self, state: State, label: Label) -> int:
-        node = state.stack.items[-1]
-        span = Span(state.origins[node], state.buffer.items[-1])
-        state.vertices[node] = Vertex(state.vertices[node].kind, (span,))
-        return node
+        state.add_span(state.s0, Span(state.origins[state.s0], state.b0))
+        return state.s0
 
 
 class _Edge(Move):
@@ -72,15 +63,14 @@ class _Edge(Move):
         """The source and the target."""
 
     def allowed(self, state: State) -> bool:
-        return bool(state.stack.items) and state.is_node(state.buffer.top)
+        return state.s0 != NOTHING and state.b0 in state.vertices
 
     def barred_labels(self, state: State) -> Iterable[Label]:
-        source, target = self.ends(state)
-        return [arc.label for arc in state.outgoing.get(source, ()) if arc.target == target]
+        return state.labels.get(self.ends(state), ())
 
     def apply(self, state: State, label: Label) -> int:
         source, target = self.ends(state)
-        state.add_arc(Arc(source, target, label))
+        state.add_arc(source, target, label)
         return source
 
 
@@ -88,24 +78,24 @@ class LeftEdge(_Edge):
     name = "LEFT-EDGE"
 
     def ends(self, state: State) -> tuple[int, int]:
-        return state.buffer.items[-1], state.stack.items[-1]
+        return state.b0, state.s0
 
 
 class RightEdge(_Edge):
     name = "RIGHT-EDGE"
 
     def ends(self, state: State) -> tuple[int, int]:
-        return state.stack.items[-1], state.buffer.items[-1]
+        return state.s0, state.b0
 
 
 class SelfEdge(_Edge):
     name = "SELF-EDGE"
 
     def allowed(self, state: State) -> bool:
-        return bool(state.stack.items)
+        return state.s0 != NOTHING
 
     def ends(self, state: State) -> tuple[int, int]:
-        return state.stack.items[-1], state.stack.items[-1]
+        return state.s0, state.s0
 
 
 class Top(Move):
@@ -114,10 +104,10 @@ class Top(Move):
     name = "TOP"
 
     def allowed(self, state: State) -> bool:
-        return not state.tops and state.is_node(state.buffer.top)
+        return not state.tops and state.b0 in state.vertices
 
     def apply(self, state: State, label: Label) -> None:
-        state.tops.append(state.buffer.items[-1])
+        state.tops.append(state.b0)
 
 
 class Shift(Move):
@@ -126,7 +116,7 @@ class Shift(Move):
     name = "SHIFT"
 
     def allowed(self, state: State) -> bool:
-        return state.is_node(state.buffer.top)
+        return state.b0 in state.vertices
 
     def apply(self, state: State, label: Label) -> None:
         state.restore()
@@ -139,9 +129,9 @@ class Drop(Move):
     name = "DROP"
 
     def allowed(self, state: State) -> bool:
-        if _at_last_token(state):
-            return not any(_is_open(state, node) for node in reversed(state.stack.items))
-        return state.is_token(state.buffer.top)
+        if state.b0 == state.length - 1:
+            return not state.unanchored
+        return state.b0 not in state.vertices
 
     def apply(self, state: State, label: Label) -> None:
         state.buffer.pop()
@@ -154,8 +144,9 @@ class Pass(Move):
     name, optional = "PASS", True
 
     def allowed(self, state: State) -> bool:
-        node = state.stack.top
-        return node is not None and not (_at_last_token(state) and _is_open(state, node))
+        if state.s0 in state.unanchored:
+            return state.b0 != state.length - 1
+        return state.s0 != NOTHING
 
     def apply(self, state: State, label: Label) -> None:
         state.parked.push(state.stack.pop())
@@ -167,8 +158,7 @@ class Reduce(Move):
     name = "REDUCE"
 
     def allowed(self, state: State) -> bool:
-        node = state.stack.top
-        return node is not None and not _is_open(state, node)
+        return state.s0 != NOTHING and state.s0 not in state.unanchored
 
     def apply(self, state: State, label: Label) -> None:
         state.stack.pop()
@@ -180,6 +170,7 @@ SHIFT, DROP, PASS, REDUCE = Shift(), Drop(), Pass(), Reduce()
 
 
 class EdsSystem(TransitionSystem):
+    name = "eds"
     moves = (START, END, LEFT_EDGE, RIGHT_EDGE, SELF_EDGE, TOP, SHIFT, DROP, PASS, REDUCE)
 
     def oracle(self, gold: Skeleton) -> Oracle:
@@ -206,53 +197,62 @@ class EdsOracle(Oracle):
             if arc.label in system.roles:
                 for vertex in {arc.source, arc.target}:
                     self._unbuilt[vertex].append(arc)
+        self._ending: dict[int, list[int]] = defaultdict(list)  # nodes, by their last token
         self._vertex_of: dict[int, int] = {}
         self._node_of: dict[int, int] = {}
 
     def gold_vertex(self, item: int) -> Vertex:
         return self._gold.vertices[self._vertex_of[item]]
 
-    def right_actions(self, state: State, legal: ActionSet) -> list[int]:
-        ids = self._system.action_ids
-        action = next(action for action in self._wishes(state) if legal >> ids[action] & 1)
-        if action.move is START:
+    def right_actions(self, state: State) -> ActionSet:
+        for move, label in self._wishes(state):
+            action = self._system.action_ids[move, label]
+            if self._system.allows(state, action):
+                break
+        if move is START:
             node, vertex = len(state.origins), self._unstarted[state.reached].pop()
             self._vertex_of[node], self._node_of[vertex] = vertex, node
-        elif isinstance(action.move, _Edge):
-            source, target = (self._vertex_of[node] for node in action.move.ends(state))
+            self._ending[self._last[vertex]].append(node)
+        elif move is DROP:
+            # What the budget has kept from ending is due at the next token.
+            self._ending[state.b0 + 1] += state.unanchored.intersection(self._ending[state.b0])
+        elif isinstance(move, _Edge):
+            source, target = map(self._vertex_of.__getitem__, move.ends(state))
             for vertex in {source, target}:
-                self._unbuilt[vertex].remove(Arc(source, target, action.label))
-        return [ids[action]]
+                self._unbuilt[vertex].remove(Arc(source, target, label))
+        return 1 << action
 
-    def _wishes(self, state: State) -> Iterator[Action]:
+    def _wishes(self, state: State) -> Iterator[tuple[Move, Label]]:
         """The oracle's rules, in order. The preconditions decide among them."""
-        stack, token = state.stack.items, state.reached
-        s0 = self._vertex_of[stack[-1]] if stack else None
-        b0 = self._vertex_of.get(state.buffer.items[-1])
+        token = state.reached
+        s0, b0 = self._vertex_of.get(state.s0), self._vertex_of.get(state.b0)
 
         if s0 is not None:
-            for move, ends in (LEFT_EDGE, (b0, s0)), (RIGHT_EDGE, (s0, b0)), (SELF_EDGE, (s0, s0)):
-                for arc in self._unbuilt[s0]:
-                    if arc[:2] == ends:
-                        yield Action(move, arc.label)
+            for source, target, label in self._unbuilt[s0]:
+                if source == target:
+                    yield SELF_EDGE, label
+                elif source == b0:
+                    yield LEFT_EDGE, label
+                elif target == b0:
+                    yield RIGHT_EDGE, label
         if b0 in self._gold.tops:
-            yield Action(TOP)
+            yield TOP, None
         if s0 is not None and not self._unbuilt[s0]:
-            yield Action(REDUCE)
+            yield REDUCE, None
 
         if b0 is not None:
-            partners = (end for arc in self._unbuilt[b0] for end in arc[:2] if end != b0)
-            if any(self._node_of.get(partner) in stack for partner in partners):
-                yield Action(PASS)
-            yield Action(SHIFT)
+            for source, target, _ in self._unbuilt[b0]:
+                if self._node_of.get(target if source == b0 else source) in state.stack.items:
+                    yield PASS, None
+            yield SHIFT, None
             return
 
         if self._unstarted[token]:
-            yield Action(START, self._gold.vertices[self._unstarted[token][-1]].kind)
+            yield START, self._gold.vertices[self._unstarted[token][-1]].kind
         if s0 is not None and self._last[s0] <= token:
-            yield Action(END)
-        if any(self._last[self._vertex_of[n]] <= token and _is_open(state, n) for n in stack):
-            yield Action(PASS)
-        yield Action(DROP)
+            yield END, None
+        if not state.unanchored.isdisjoint(self._ending[token]):
+            yield PASS, None
+        yield DROP, None
         # At the last token with the budget spent, s0 makes way for the open nodes beneath it.
-        yield Action(REDUCE)
+        yield REDUCE, None

@@ -7,7 +7,9 @@ are the tokens, and the nodes that actions create are numbered on from n.
 import copy
 from collections.abc import Iterable
 
-from mrp_parser.transitions.skeleton import Arc, Skeleton, Vertex
+from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
+
+NOTHING = -1  # in place of the top of an empty structure
 
 
 class Pile:
@@ -23,16 +25,13 @@ class Pile:
         self.items = list(items)
         self.kept = kept
 
-    @property
-    def top(self) -> int | None:
-        return self.items[-1] if self.items else None
-
     def push(self, item: int) -> None:
         self.items.append(item)
 
     def pop(self) -> int:
         item = self.items.pop()
-        self.kept = min(self.kept, len(self.items))
+        if self.kept > len(self.items):
+            self.kept -= 1
         return item
 
     def __copy__(self) -> "Pile":
@@ -46,6 +45,7 @@ class State:
         self.parked = Pile()  # the list: stack items set aside so that b0 can meet deeper ones
         self.buffer = Pile(reversed(range(length)))
         self.vertices: dict[int, Vertex] = {}
+        self.unanchored: set[int] = set()  # the nodes that have no span yet
         self.arcs: list[Arc] = []
         self.tops: list[int] = []
         # Each item's token: itself, or the one at which it was created.
@@ -53,30 +53,43 @@ class State:
         # Each item's arcs, oldest first.
         self.outgoing: dict[int, tuple[Arc, ...]] = {}
         self.incoming: dict[int, tuple[Arc, ...]] = {}
+        self.labels: dict[tuple[int, int], tuple[str | None, ...]] = {}  # by source and target
         self.reached = 0  # the furthest token that has been at the front of the buffer
         self.spent = 0  # optional moves made
+        self.spent_earlier = 0  # those before that token was reached
+        self.settle()
 
-    def is_token(self, item: int | None) -> bool:
-        return item is not None and item < self.length
-
-    def is_node(self, item: int | None) -> bool:
-        return item is not None and item >= self.length
+    def settle(self) -> None:
+        """Note the top of the stack and the front of the buffer, which every precondition reads."""
+        stack, buffer = self.stack.items, self.buffer.items
+        self.s0 = stack[-1] if stack else NOTHING
+        self.b0 = buffer[-1] if buffer else NOTHING
+        if buffer and self.origins[self.b0] > self.reached:
+            self.reached, self.spent_earlier = self.origins[self.b0], self.spent
 
     def add_node(self, kind: str | None, origin: int) -> int:
         item = len(self.origins)
         self.origins.append(origin)
         self.vertices[item] = Vertex(kind)
+        self.unanchored.add(item)
         return item
 
-    def add_arc(self, arc: Arc) -> None:
-        self.arcs.append(arc)
-        self.outgoing[arc.source] = (*self.outgoing.get(arc.source, ()), arc)
-        self.incoming[arc.target] = (*self.incoming.get(arc.target, ()), arc)
+    def add_span(self, node: int, span: Span) -> None:
+        kind, spans, _ = self.vertices[node]
+        self.vertices[node] = Vertex(kind, (*spans, span))
+        self.unanchored.discard(node)
+
+    def add_arc(self, source: int, target: int, label: str | None) -> None:
+        self.arcs.append(arc := Arc(source, target, label))
+        self.outgoing[source] = (*self.outgoing.get(source, ()), arc)
+        self.incoming[target] = (*self.incoming.get(target, ()), arc)
+        self.labels[source, target] = (*self.labels.get((source, target), ()), label)
 
     def restore(self) -> None:
         """Return the parked items to the stack, in their original order."""
-        while self.parked.items:
-            self.stack.push(self.parked.pop())
+        self.stack.items += reversed(self.parked.items)
+        self.parked.items.clear()
+        self.parked.kept = 0
 
     def skeleton(self) -> Skeleton:
         """The graph built so far, with vertices in the order of their creation."""
@@ -84,7 +97,7 @@ class State:
         return Skeleton(
             self.length,
             tuple(self.vertices.values()),
-            tuple(Arc(position[arc.source], position[arc.target], arc.label) for arc in self.arcs),
+            tuple([Arc(position[s], position[t], label) for s, t, label in self.arcs]),
             tuple(position[top] for top in self.tops),
         )
 

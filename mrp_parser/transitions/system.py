@@ -1,20 +1,25 @@
 """What a transition system is: moves, the actions they give rise to, and an oracle.
 
 A move states its precondition and its effect once. Oracle, training and decoding
-all go through `TransitionSystem.legal` and `TransitionSystem.apply`.
+all go through `TransitionSystem.legal` or `allows`, and `TransitionSystem.apply`.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, Literal, NamedTuple
 
+from mrp_parser.transitions.macros import Macros
 from mrp_parser.transitions.skeleton import Skeleton, Vertex
-from mrp_parser.transitions.state import State
+from mrp_parser.transitions.state import NOTHING, State
 
 Label = str | None
 
 # A set of actions: bit i stands for `TransitionSystem.actions[i]`.
 ActionSet = int
+
+
+def first_action(actions: ActionSet) -> int:
+    return (actions & -actions).bit_length() - 1
 
 
 class Move(ABC):
@@ -49,8 +54,8 @@ class Oracle(ABC):
     """Leads one parse to a gold graph, or as near to it as the system allows."""
 
     @abstractmethod
-    def right_actions(self, state: State, legal: ActionSet) -> list[int]:
-        """The legal actions that lead on to the gold graph, the preferred one first.
+    def right_actions(self, state: State) -> ActionSet:
+        """The legal actions that lead on to the gold graph. The first is preferred.
 
         It is asked once in each state. A static oracle gives one action, and
         relies on that being taken.
@@ -64,6 +69,7 @@ class Oracle(ABC):
 class TransitionSystem(ABC):
     """A system's moves, spelt out with the node kinds and edge labels of a corpus."""
 
+    name: ClassVar[str]
     moves: ClassVar[tuple[Move, ...]]
 
     # The budget of optional moves: `RESERVE` at the start and `ALLOWANCE` more with each
@@ -71,18 +77,30 @@ class TransitionSystem(ABC):
     ALLOWANCE: ClassVar[int] = 40
     RESERVE: ClassVar[int] = 200
 
-    def __init__(self, kinds: Sequence[Label], roles: Sequence[Label]) -> None:
+    def __init__(
+        self, kinds: Sequence[Label], roles: Sequence[Label], merges: Iterable[Sequence[int]] = ()
+    ) -> None:
         self.kinds = {kind: index for index, kind in enumerate(kinds)}
         self.roles = {role: index for index, role in enumerate(roles)}
         labels = {"kind": kinds, "role": roles, None: [None]}
         self.actions = [
             Action(move, label) for move in self.moves for label in labels[move.labelled_by]
         ]
-        self.action_ids = {action: index for index, action in enumerate(self.actions)}
-        self._variants = [
-            (move, sum(1 << i for i, action in enumerate(self.actions) if action.move is move))
+        self.action_ids: dict[tuple[Move, Label], int] = {
+            action: index for index, action in enumerate(self.actions)
+        }
+        self.macros = Macros(len(self.actions), merges)
+        # Laid out for `legal`, which runs in every state.
+        self._moves = [
+            (
+                move,
+                move.allowed,
+                move.labelled_by and move.barred_labels,
+                sum(1 << i for i, action in enumerate(self.actions) if action.move is move),
+            )
             for move in self.moves
         ]
+        self._compulsory_moves = [entry for entry in self._moves if not entry[0].optional]
 
     @abstractmethod
     def oracle(self, gold: Skeleton) -> Oracle: ...
@@ -91,35 +109,44 @@ class TransitionSystem(ABC):
         return State(length)
 
     def is_final(self, state: State) -> bool:
-        return not state.buffer.items
+        return state.b0 == NOTHING
 
     def legal(self, state: State) -> ActionSet:
         """The actions whose preconditions hold: at least one, unless the state is final."""
         has_budget = state.spent < self.RESERVE + self.ALLOWANCE * state.reached
         legal = 0
-        for move, variants in self._variants:
-            if (has_budget or not move.optional) and move.allowed(state):
+        for move, allowed, barred, variants in (
+            self._moves if has_budget else self._compulsory_moves
+        ):
+            if allowed(state):
                 legal |= variants
-                for label in move.barred_labels(state):
-                    legal &= ~(1 << self.action_ids[Action(move, label)])
+                if barred:
+                    for label in barred(state):
+                        legal &= ~(1 << self.action_ids[move, label])
         return legal
+
+    def allows(self, state: State, action: int) -> bool:
+        """Whether `action` is in `legal(state)`, at a tenth of the cost."""
+        move, label = self.actions[action]
+        if move.optional and state.spent >= self.RESERVE + self.ALLOWANCE * state.reached:
+            return False
+        return move.allowed(state) and not (move.labelled_by and label in move.barred_labels(state))
 
     def apply(self, state: State, action: int) -> int | None:
         """Take a legal action. Returns the item that it creates or adds to, if there is one."""
         move, label = self.actions[action]
         item = move.apply(state, label)
         state.spent += move.optional
-        if state.buffer.items:
-            state.reached = max(state.reached, state.origins[state.buffer.items[-1]])
+        state.settle()
         return item
 
-    def derive(self, gold: Skeleton) -> tuple[list[Action], Skeleton]:
+    def derive(self, gold: Skeleton) -> tuple[list[int], Skeleton]:
         """The oracle's actions for `gold`, and the graph that they build, with the gold tags."""
         state, oracle, actions = self.initial_state(gold.length), self.oracle(gold), []
         while not self.is_final(state):
-            action = oracle.right_actions(state, self.legal(state))[0]
+            action = first_action(oracle.right_actions(state))
             self.apply(state, action)
-            actions.append(self.actions[action])
-        for item, vertex in state.vertices.items():
-            state.vertices[item] = vertex._replace(tags=oracle.gold_vertex(item).tags)
+            actions.append(action)
+        for item, (kind, spans, _) in state.vertices.items():
+            state.vertices[item] = Vertex(kind, spans, oracle.gold_vertex(item).tags)
         return actions, state.skeleton()

@@ -1,185 +1,209 @@
 """The states of a batch of parses, as integers from which a network can encode them.
 
 A *cell* is an item on top of a parent cell, so one number names the whole content of
-a stack, and the cells of a structure form a tree. Cell 0 is the empty structure. The
-stacks [a], [a, b], [a, c] and again [a, b] are
+a structure, and the cells form trees. Cells 0, 1 and 2 are the empty stack, list and
+buffer. The stacks [a], [a, b], [a, c] and again [a, b] are
 
-    1 = (parent 0, item a)    2 = (1, b)    3 = (1, c)    and again 2.
+    3 = (parent 0, item a)    4 = (3, b)    5 = (3, c)    and again 4.
 
-The action history is such a tree too. A state is then four cell numbers. Cells never
-change and belong to the batch, not to a row of it, so parses can be dropped, repeated
-and reordered without touching what a network has computed for them.
+A state is three cells and the state before it. States are numbered from 1. Cells and
+states never change and belong to the batch, not to a row of it, so parses can be dropped,
+repeated and reordered without touching what a network has computed for them.
 
 Items and cells come in *waves*: what is in one wave depends only on earlier ones, and
 can be computed at once. Within a wave, items come before cells.
 """
 
 import copy
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from mrp_parser.transitions.state import Pile, State
-from mrp_parser.transitions.system import TransitionSystem
+import numpy
+
+from mrp_parser.transitions.features import Ids, StateFeatures
+from mrp_parser.transitions.state import State
+from mrp_parser.transitions.system import ActionSet, TransitionSystem
+
+STRUCTURES = ("stack", "list", "buffer")
 
 
-class Tops(NamedTuple):
-    """A state: the top cell of each structure."""
+class States(NamedTuple):
+    """Like `Items` and `Cells`, a table by columns."""
 
-    stack: int
-    parked: int
-    buffer: int
-    history: int
+    id: Ids
+    sentence: Ids
+    previous: Ids  # 0 in the first state of a parse
+    macro: Ids  # that led here from `previous`
+    stack: Ids
+    parked: Ids
+    buffer: Ids
 
 
-class Item(NamedTuple):
-    """A node as an action has created it or, with composition, as an action has left it.
+class Items(NamedTuple):
+    """Nodes as an action has created them or, with composition, as an action has left them.
 
-    Token t of sentence s is item `s * width + t`, and needs no record.
+    The first items are the batch's tokens, one sentence after another, and need no record.
     """
 
-    id: int
-    word: int  # the item of the token at which the node was created
-    kind: int
-    action: int
-    on_stack: bool  # whether the node was on the stack before the action, or in the buffer
-    stack: int  # this and the next three: the state before the action
-    parked: int
-    buffer: int
-    history: int
+    id: Ids
+    word: Ids  # the item of the token at which the node was created
+    kind: Ids
+    action: Ids
+    on_stack: Ids  # whether the node was on the stack before the action, or in the buffer
+    state: Ids  # this and the next three: the last state observed before the action
+    stack: Ids
+    parked: Ids
+    buffer: Ids
 
 
-class Cell(NamedTuple):
-    id: int
-    parent: int
-    item: int  # in the history, the action
-    sentence: int
+class Cells(NamedTuple):
+    id: Ids
+    parent: Ids
+    item: Ids
+    sentence: Ids
 
 
-@dataclass
-class Wave:
-    items: list[Item] = field(default_factory=list)
-    # Of the stack, the list and the buffer.
-    cells: tuple[list[Cell], ...] = field(default_factory=lambda: ([], [], []))
+class Wave(NamedTuple):
+    items: Items | None
+    cells: dict[int, Cells]  # by structure
 
 
-@dataclass
-class Steps:
+class Steps(NamedTuple):
     """Some states, and the items and cells that they need beyond those of earlier `Steps`."""
 
-    states: list[Tops] = field(default_factory=list)
-    sentences: list[int] = field(default_factory=list)  # of the states
-    history: list[Cell] = field(default_factory=list)
-    waves: list[Wave] = field(default_factory=list)
+    states: States
+    features: Ids  # (states, slots)
+    legal: list[ActionSet]
+    waves: list[Wave]
 
 
 class Trace:
-    """Numbers the items and cells of a batch whose sentences are padded to `width` tokens.
+    """Numbers the items, cells and states of a batch of sentences with the given `lengths`.
 
     With `composing`, a node becomes a new item whenever an action adds to it.
     """
 
     def __init__(
-        self, system: TransitionSystem, sentences: int, width: int, composing: bool = False
+        self, system: TransitionSystem, lengths: Sequence[int], composing: bool = False
     ) -> None:
         self.system = system
-        self.width = width
+        self.starts = [0, *accumulate(lengths)]  # the item of each sentence's first token
         self.composing = composing
-        self._steps = Steps()
-        self._waves_taken = 0
-        self._history_size = 1
-        self._cell_ids: list[dict[tuple[int, int], int]] = [{}, {}, {}]
+        self._features = StateFeatures(system)
+        self._last_state = self._waves_taken = 0
+        self._cell_ids: dict[tuple[int, int], int] = {}
         # The first wave that can use each item as input, and each cell as a parent.
-        self._item_ready = [0] * (sentences * width)
-        self._cell_ready = [[0], [0], [0]]
+        self._item_ready = [0] * self.starts[-1]
+        self._cell_ready = [0] * len(STRUCTURES)
+        # What `take` will give. Rows lie end to end in lists of integers, which are quick
+        # to extend and to convert, and cost the garbage collector nothing.
+        self._states: list[int] = []
+        self._descriptions: list[int] = []
+        self._legal: list[ActionSet] = []
+        self._items: dict[int, list[int]] = defaultdict(list)  # by wave
+        self._cells: list[dict[int, list[int]]] = [defaultdict(list) for _ in STRUCTURES]
 
     def take(self) -> Steps:
         """The states observed since the last call."""
-        steps, self._steps = self._steps, Steps()
-        self._waves_taken += len(steps.waves)
+        waves = []
+        while self._items or any(self._cells):
+            items = self._items.pop(self._waves_taken, None)
+            cells = {
+                structure: Cells(*_columns(rows, len(Cells._fields)))
+                for structure, by_wave in enumerate(self._cells)
+                if (rows := by_wave.pop(self._waves_taken, None))
+            }
+            waves.append(
+                Wave(Items(*_columns(items, len(Items._fields))) if items else None, cells)
+            )
+            self._waves_taken += 1
+        states = States(*_columns(self._states, len(States._fields)))
+        steps = Steps(states, self._features.rows(self._descriptions), self._legal, waves)
+        self._states, self._descriptions, self._legal = [], [], []
         return steps
 
-    def add_state(self, tops: Tops, sentence: int) -> None:
-        self._steps.states.append(tops)
-        self._steps.sentences.append(sentence)
-
-    def add_action(self, parent: int, action: int, sentence: int) -> int:
-        self._steps.history.append(Cell(self._history_size, parent, action, sentence))
-        self._history_size += 1
-        return self._history_size - 1
+    def add_state(self, state: State, row: tuple[int, ...]) -> int:
+        """`row` has the columns of `States` after the id."""
+        self._last_state += 1
+        self._states.append(self._last_state)
+        self._states += row
+        self._features.describe(state, self._descriptions)
+        self._legal.append(self.system.legal(state))
+        return self._last_state
 
     def add_cell(self, structure: int, parent: int, item: int, sentence: int) -> int:
-        ids, ready = self._cell_ids[structure], self._cell_ready[structure]
-        cell = ids.setdefault((parent, item), len(ready))
+        ready = self._cell_ready
+        cell = self._cell_ids.setdefault((parent, item), len(ready))
         if cell == len(ready):
-            number = max(ready[parent], self._item_ready[item], self._waves_taken)
-            self._wave(number).cells[structure].append(Cell(cell, parent, item, sentence))
-            ready.append(number + 1)
+            wave = max(ready[parent], self._item_ready[item], self._waves_taken)
+            self._cells[structure][wave] += cell, parent, item, sentence
+            ready.append(wave + 1)
         return cell
 
-    def add_item(self, word: int, kind: int, action: int, on_stack: bool, before: Tops) -> int:
-        number = self._waves_taken
+    def add_item(self, row: tuple[int, ...], tops: tuple[int, ...]) -> int:
+        """`row` has the columns of `Items` between the id and the three `tops`."""
+        item, wave = len(self._item_ready), self._waves_taken
         if self.composing:
-            read = zip(self._cell_ready, before[:3], strict=True)
-            number = max(number, *(ready[cell] for ready, cell in read))
-        item = len(self._item_ready)
-        self._wave(number).items.append(Item(item, word, kind, action, on_stack, *before))
-        self._item_ready.append(number)
+            wave = max(wave, *(self._cell_ready[cell] for cell in tops))
+        self._items[wave] += item, *row, *tops
+        self._item_ready.append(wave)
         return item
 
-    def _wave(self, number: int) -> Wave:
-        waves, index = self._steps.waves, number - self._waves_taken
-        if index == len(waves):
-            waves.append(Wave())
-        return waves[index]
+
+def _columns(rows: list[int], width: int) -> Ids:
+    return numpy.fromiter(rows, numpy.int64, len(rows)).reshape(-1, width).T.copy()
 
 
 class Parse:
     """One sentence's state, recorded in a trace. `observe` and `apply` take turns."""
 
-    def __init__(self, trace: Trace, sentence: int, length: int) -> None:
+    def __init__(self, trace: Trace, sentence: int) -> None:
+        first, end = trace.starts[sentence : sentence + 2]
+        length = end - first
         self.trace = trace
         self.sentence = sentence
         self.state: State = trace.system.initial_state(length)
         self.actions: list[int] = []
-        self.log_probabilities: list[float] = []
-        self._tops = Tops(0, 0, 0, 0)
+        self.log_probabilities: list[float] = []  # of a macro at its first action, 0 at the rest
+        self._macro = 0  # the latest
+        self._observed = 0  # the number of the latest state
         # For each structure, the cell at each height, from the empty one up.
-        self._cells = [[0], [0], [0]]
-        self._items = {token: sentence * trace.width + token for token in range(length)}
-        for root in self.state.vertices:
+        self._cells = [[empty] for empty in range(len(STRUCTURES))]
+        self._items = dict(enumerate(range(first, end)))
+        for root in range(length, len(self.state.origins)):
             self._add_item(root, action=0, on_stack=False)
-
-    @property
-    def is_final(self) -> bool:
-        return self.trace.system.is_final(self.state)
 
     def observe(self) -> None:
         """Add the current state to the trace."""
-        trace, history = self.trace, self._tops.history
-        for structure, pile in enumerate(self._piles()):
-            cells = self._cells[structure]
-            del cells[pile.kept + 1 :]
-            for item in pile.items[pile.kept :]:
-                cells.append(trace.add_cell(structure, cells[-1], self._items[item], self.sentence))
-            pile.kept = len(pile.items)
-        if self.actions:
-            history = trace.add_action(history, self.actions[-1], self.sentence)
+        trace, state, sentence = self.trace, self.state, self.sentence
         stack, parked, buffer = self._cells
-        self._tops = Tops(stack[-1], parked[-1], buffer[-1], history)
-        trace.add_state(self._tops, self.sentence)
+        for pile, cells in (state.stack, stack), (state.parked, parked), (state.buffer, buffer):
+            kept = pile.kept
+            if len(cells) > kept + 1:
+                del cells[kept + 1 :]
+            if len(pile.items) > kept:
+                for item in pile.items[kept:]:
+                    cells.append(trace.add_cell(cells[0], cells[-1], self._items[item], sentence))
+                pile.kept = len(pile.items)
+        row = sentence, self._observed, self._macro, stack[-1], parked[-1], buffer[-1]
+        self._observed = trace.add_state(state, row)
 
-    def apply(self, action: int, log_probability: float = 0.0) -> None:
-        trace, state = self.trace, self.state
-        self.actions.append(action)
-        self.log_probabilities.append(log_probability)
-        item = trace.system.apply(state, action)
-        is_new = item not in self._items
-        if item is None or not (is_new or trace.composing):
-            return
-        self._add_item(item, action, on_stack=not is_new and item in state.stack.items)
-        for pile in self._piles():
-            if not is_new and item in pile.items:
-                pile.kept = min(pile.kept, pile.items.index(item))
+    def apply(self, macro: int, log_probability: float = 0.0) -> None:
+        """Take the macro's actions for as long as they are legal. The first one must be."""
+        system, state, self._macro = self.trace.system, self.state, macro
+        for done, action in enumerate(system.macros.runs[macro]):
+            if done and (system.is_final(state) or not system.allows(state, action)):
+                break
+            self.actions.append(action)
+            self.log_probabilities.append(0.0 if done else log_probability)
+            if (item := system.apply(state, action)) is None:
+                continue
+            if item not in self._items:
+                self._add_item(item, action, on_stack=False)
+            elif self.trace.composing:
+                self._renew_item(item, action)
 
     def fork(self) -> "Parse":
         """A parse that goes on from here independently, in the same trace."""
@@ -189,11 +213,16 @@ class Parse:
         twin._cells, twin._items = [cells[:] for cells in self._cells], dict(self._items)
         return twin
 
+    def _renew_item(self, item: int, action: int) -> None:
+        self._add_item(item, action, on_stack=item in self.state.stack.items)
+        for pile in self.state.stack, self.state.parked, self.state.buffer:
+            if item in pile.items:
+                pile.kept = min(pile.kept, pile.items.index(item))
+
     def _add_item(self, item: int, action: int, on_stack: bool) -> None:
         trace, vertex = self.trace, self.state.vertices.get(item)
-        word = self.sentence * trace.width + self.state.origins[item]
+        word = trace.starts[self.sentence] + self.state.origins[item]
         kind = trace.system.kinds[vertex.kind if vertex else None]
-        self._items[item] = trace.add_item(word, kind, action, on_stack, before=self._tops)
-
-    def _piles(self) -> tuple[Pile, Pile, Pile]:
-        return self.state.stack, self.state.parked, self.state.buffer
+        stack, parked, buffer = self._cells
+        tops = stack[-1], parked[-1], buffer[-1]
+        self._items[item] = trace.add_item((word, kind, action, on_stack, self._observed), tops)

@@ -47,7 +47,7 @@ def test_every_candidate_rule_gives_the_value(words, value):
     ],
 )
 def test_one_rule_reaches_unseen_words(examples, words, value):
-    (rule,) = learn_rules(examples.items())
+    (rule,) = set(learn_rules(examples.items()).values())
     assert rule.apply(words) == value
 
 
@@ -69,15 +69,16 @@ def test_evidence_counts_words_and_values(words, evidence):
 
 
 def test_an_abstract_kind_leaves_no_choice():
-    assert LEXICON.only_rule("udef_q") == Rule("udef_q")
-    assert LEXICON.only_rule("_n") is None
+    assert LEXICON.only_rules["udef_q"] == Rule("udef_q")
+    assert "_n" not in LEXICON.only_rules
 
 
 def test_a_stored_inventory_is_the_same(eds_fixtures):
-    inventory = Inventory.fit(sentences(eds_fixtures / "train.mrp"))
+    inventory = Inventory.fit(sentences(eds_fixtures / "train.mrp"), macros=5)
     for copy in Inventory.loads(inventory.dumps()), pickle.loads(pickle.dumps(inventory)):
         assert copy.framework == inventory.framework
-        assert copy.system().actions == inventory.system().actions
+        assert list(map(str, copy.system.actions)) == list(map(str, inventory.system.actions))
+        assert copy.system.macros.runs == inventory.system.macros.runs
         for tag, lexicon in inventory.lexicons.items():
             assert copy.lexicons[tag].rules == lexicon.rules
             assert copy.lexicons[tag].options("_n", "dogs") == lexicon.options("_n", "dogs")
@@ -90,7 +91,7 @@ def test_the_inventory_does_not_depend_on_hashing(eds_fixtures):
         "import sys; from mrp_parser import formats;"
         "from mrp_parser.frameworks import Eds, inventory;"
         "graphs = formats.read(sys.argv[1]);"
-        "print(inventory.Inventory.fit([Eds().sentence(g) for g in graphs]).dumps())"
+        "print(inventory.Inventory.fit([Eds().sentence(g) for g in graphs], macros=9).dumps())"
     )
     command = [sys.executable, "-c", code, eds_fixtures / "train.mrp"]
     first, second = (

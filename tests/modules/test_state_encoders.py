@@ -5,6 +5,7 @@ import torch
 
 from mrp_parser.modules.state_encoders.stack_lstm import StackLstm
 from mrp_parser.modules.state_encoders.stack_transformer import StackTransformer
+from mrp_parser.modules.tensors import Words
 from mrp_parser.transitions.eds import EdsSystem
 from mrp_parser.transitions.trace import Parse, Trace
 
@@ -30,10 +31,10 @@ ENCODERS = {
 }
 
 
-def build(name, hidden_dim=8):
+def build(name):
     torch.manual_seed(0)
     kind, options = ENCODERS[name]
-    return kind(WIDTH, SYSTEM, hidden_dim=hidden_dim, **options).eval()
+    return kind(WIDTH, 7, SYSTEM, hidden_dim=8, **options).eval()
 
 
 @pytest.fixture(params=ENCODERS)
@@ -44,7 +45,7 @@ def encoder(request):
 @pytest.fixture
 def words():
     generator = torch.Generator().manual_seed(1)
-    return torch.randn(len(LENGTHS), max(LENGTHS), WIDTH, generator=generator).requires_grad_()
+    return Words(torch.randn(sum(LENGTHS), WIDTH, generator=generator).requires_grad_(), LENGTHS)
 
 
 def derivation(length, seed, opening=()):
@@ -62,14 +63,14 @@ DERIVATIONS = [derivation(length, seed) for seed, length in enumerate(LENGTHS, 1
 
 
 def new_trace(encoder):
-    return Trace(SYSTEM, len(LENGTHS), max(LENGTHS), encoder.composing)
+    return Trace(SYSTEM, LENGTHS, encoder.composing)
 
 
 def at_once(encoder, words, derivations):
     """`derivations` pairs a sentence with its actions."""
     trace = new_trace(encoder)
     for sentence, actions in derivations:
-        parse = Parse(trace, sentence, LENGTHS[sentence])
+        parse = Parse(trace, sentence)
         for action in actions:
             parse.observe()
             parse.apply(action)
@@ -91,12 +92,12 @@ def in_lock_step(encoder, memory, parses, derivations):
 
 def test_all_steps_at_once_equals_step_by_step(encoder, words):
     trace = new_trace(encoder)
-    parses = [Parse(trace, sentence, length) for sentence, length in enumerate(LENGTHS)]
+    parses = [Parse(trace, sentence) for sentence in range(len(LENGTHS))]
     stepped = in_lock_step(encoder, encoder.start(words), parses, DERIVATIONS)
     whole = at_once(encoder, words, list(enumerate(DERIVATIONS)))
     torch.testing.assert_close(stepped, whole)
 
-    leaves = [words, *encoder.parameters()]
+    leaves = [words.vectors, *encoder.parameters()]
     gradients = [
         torch.autograd.grad(torch.cat(out).sin().sum(), leaves) for out in (stepped, whole)
     ]
@@ -107,7 +108,7 @@ def test_a_forked_parse_goes_its_own_way(encoder, words):
     opening = DERIVATIONS[0][:9]
     endings = [DERIVATIONS[0], derivation(LENGTHS[0], 99, opening)]
     assert endings[0] != endings[1]
-    parse, memory = Parse(new_trace(encoder), 0, LENGTHS[0]), encoder.start(words)
+    parse, memory = Parse(new_trace(encoder), 0), encoder.start(words)
     in_lock_step(encoder, memory, [parse], [opening])
     stepped = in_lock_step(encoder, memory, [parse, parse.fork()], endings)
     whole = at_once(encoder, words, [(0, actions) for actions in endings])
@@ -121,7 +122,7 @@ def test_later_actions_and_batch_mates_do_not_change_a_state(encoder, words):
 
 def test_a_sentence_can_join_late(encoder, words):
     trace, memory = new_trace(encoder), encoder.start(words)
-    first, late = Parse(trace, 0, LENGTHS[0]), Parse(trace, 2, LENGTHS[2])
+    first, late = Parse(trace, 0), Parse(trace, 2)
     in_lock_step(encoder, memory, [first], [DERIVATIONS[0][:9]])
     _, stepped = in_lock_step(encoder, memory, [first, late], DERIVATIONS[::2])
     torch.testing.assert_close((stepped,), at_once(encoder, words, [(2, DERIVATIONS[2])]))
@@ -131,23 +132,30 @@ def test_a_sentence_can_join_late(encoder, words):
 @pytest.mark.parametrize("head", ["stack", "list", "buffer", "words"])
 def test_a_head_attends_to_exactly_its_items(words, head, depth):
     # In one layer with one head, a state depends on a word only through the items that it sees.
-    encoder = StackTransformer(WIDTH, SYSTEM, 8, num_layers=1, heads=[head], max_depth=depth)
+    encoder = StackTransformer(WIDTH, 7, SYSTEM, 8, 1, [head], max_depth=depth, top_items=False)
     (states,) = at_once(encoder, words, [(2, DERIVATIONS[2])])
     assert states.isfinite().all()
     state, sizes = SYSTEM.initial_state(LENGTHS[2]), set()
     for vector, action in zip(states, DERIVATIONS[2], strict=True):
         piles = {"stack": state.stack, "list": state.parked, "buffer": state.buffer}
         items = piles[head].items[-depth:] if head in piles else range(LENGTHS[2])
-        (gradient,) = torch.autograd.grad(vector[0], words, retain_graph=True)
-        seen = {tuple(place) for place in gradient.abs().sum(2).nonzero().tolist()}
-        assert seen == {(2, state.origins[item]) for item in items}
+        (gradient,) = torch.autograd.grad(vector[0], words.vectors, retain_graph=True)
+        seen = set(gradient.abs().sum(1).nonzero().flatten().tolist())
+        assert seen == {words.starts[2] + state.origins[item] for item in items}
         sizes.add(len(items))
         SYSTEM.apply(state, action)
     assert max(sizes) > 0 and (0 in sizes) == (head in ("stack", "list"))
 
 
+def transparent(encoder):
+    """Makes a state the outputs of stack, list, buffer and history, side by side."""
+    for output, block in zip(encoder.outputs, torch.eye(16).split(4, dim=1), strict=True):
+        output.weight.data = block
+    return encoder
+
+
 def test_the_buffer_is_an_lstm_over_the_reversed_sentence(words):
-    encoder, lstm = StackLstm(WIDTH, SYSTEM, hidden_dim=4), torch.nn.LSTM(WIDTH, 4)
+    encoder, lstm = transparent(StackLstm(WIDTH, 16, SYSTEM, hidden_dim=4)), torch.nn.LSTM(WIDTH, 4)
     gates, order = encoder.cells[2].gates[0], [1, 2, 0, 3]  # torch has the candidate third
     weight, bias = (
         p.detach().unflatten(0, (4, 4))[order].flatten(0, 1) for p in gates.parameters()
@@ -156,12 +164,14 @@ def test_the_buffer_is_an_lstm_over_the_reversed_sentence(words):
     lstm.load_state_dict(dict(zip(lstm.state_dict(), values, strict=True)))
     drop = [str(action) for action in SYSTEM.actions].index("DROP")
     (states,) = at_once(encoder, words, [(0, [drop] * LENGTHS[0])])
-    torch.testing.assert_close(states[:, 8:12], lstm(words[0].flip(0))[0].flip(0))
+    torch.testing.assert_close(
+        states[:, 8:12], lstm(words.vectors[: LENGTHS[0]].flip(0))[0].flip(0)
+    )
 
 
 @pytest.mark.parametrize("name", ["highway", "composition"])
 def test_only_composition_changes_a_node_that_gains_an_edge(name, words):
-    encoder = build(name, hidden_dim=4)
+    encoder = transparent(StackLstm(WIDTH, 16, SYSTEM, hidden_dim=4, **ENCODERS[name][1]))
     ids = {str(action): index for index, action in enumerate(SYSTEM.actions)}
     names = "START(_n) SHIFT START(_v) RIGHT-EDGE(BV) SHIFT"
     (states,) = at_once(encoder, words, [(0, [ids[name] for name in names.split()])])

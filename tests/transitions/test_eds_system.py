@@ -48,14 +48,18 @@ def assert_well_formed(skeleton):
 
 def legal_actions(system, state):
     legal = system.legal(state)
-    return [action for action in range(len(system.actions)) if legal >> action & 1]
+    actions = [action for action in range(len(system.actions)) if system.allows(state, action)]
+    assert legal == sum(1 << action for action in actions)
+    return actions
 
 
 def test_the_derivation_in_the_module_docstring():
     owls, hunt = (Span(0, 0),), (Span(1, 1),)
     vertices = Vertex("udef_q", owls), Vertex("_n", owls), Vertex("_v", hunt)
     actions, _ = SYSTEM.derive(Skeleton(2, vertices, (Arc(0, 1, "BV"), Arc(2, 1, "ARG1")), (2,)))
-    assert " ".join(map(str, actions)) in " ".join(eds.__doc__.split())
+    assert " ".join(str(SYSTEM.actions[action]) for action in actions) in " ".join(
+        eds.__doc__.split()
+    )
 
 
 @given(skeletons())

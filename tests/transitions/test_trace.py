@@ -4,55 +4,61 @@ import pytest
 
 from mrp_parser.transitions.eds import EdsSystem
 from mrp_parser.transitions.features import StateFeatures
+from mrp_parser.transitions.macros import Macros
 from mrp_parser.transitions.trace import Parse, Trace
 
 SYSTEM = EdsSystem(["_n", "_v", None], ["BV", "ARG1"])
-WIDTH = 6
+IDS = {str(action): index for index, action in enumerate(SYSTEM.actions)}
+LENGTHS = [6, 3]
 
 
 def random_action(state, chance):
-    legal = SYSTEM.legal(state)
-    return chance.choice([a for a in range(len(SYSTEM.actions)) if legal >> a & 1])
+    return chance.choice([a for a in range(len(SYSTEM.actions)) if SYSTEM.allows(state, a)])
+
+
+def rows(table):
+    return [type(table)(*row) for row in zip(*table, strict=True)] if table else []
 
 
 @pytest.mark.parametrize("composing", [False, True])
 @pytest.mark.parametrize("seed", range(5))
 def test_cells_spell_out_the_states_and_need_only_earlier_waves(composing, seed):
-    chance, trace, states = random.Random(seed), Trace(SYSTEM, 2, WIDTH, composing), []
-    for sentence, length in enumerate([WIDTH, 3]):
-        parse = Parse(trace, sentence, length)
-        while not parse.is_final:
+    chance, trace, states = random.Random(seed), Trace(SYSTEM, LENGTHS, composing), []
+    for sentence, first in enumerate([0, LENGTHS[0]]):
+        parse = Parse(trace, sentence)
+        while not SYSTEM.is_final(parse.state):
             parse.observe()
             piles = parse.state.stack, parse.state.parked, parse.state.buffer
-            words = [[sentence * WIDTH + parse.state.origins[i] for i in p.items] for p in piles]
+            words = [[first + parse.state.origins[item] for item in pile.items] for pile in piles]
             states.append([*words, list(parse.actions)])
             parse.apply(random_action(parse.state, chance))
 
     steps = trace.take()
-    word_of = {item: item for item in range(2 * WIDTH)}
-    content = [{0: []} for _ in range(4)]
-    for cell in steps.history:
-        content[3][cell.id] = [*content[3][cell.parent], cell.item]
+    word_of = {item: item for item in range(sum(LENGTHS))}
+    content, history = {0: [], 1: [], 2: []}, {}
     for wave in steps.waves:
-        for item in wave.items:
+        for item in rows(wave.items):
             word_of[item.id] = item.word
-            if composing:
-                assert all(cell in known for cell, known in zip(item[5:], content, strict=True))
-        for known, cells in zip(content, wave.cells, strict=False):
-            known |= {cell.id: [*known[cell.parent], word_of[cell.item]] for cell in cells}
-    traced = [[known[cell] for known, cell in zip(content, t, strict=True)] for t in steps.states]
-    assert traced == states
+            assert not composing or {item.stack, item.parked, item.buffer} <= content.keys()
+        cells = [cell for table in wave.cells.values() for cell in rows(table)]
+        content |= {cell.id: [*content[cell.parent], word_of[cell.item]] for cell in cells}
+    for state in rows(steps.states):
+        history[state.id] = [*history[state.previous], state.macro] if state.previous else []
+    assert states == [
+        [content[s.stack], content[s.parked], content[s.buffer], history[s.id]]
+        for s in rows(steps.states)
+    ]
 
 
 def test_a_cell_that_is_pushed_again_is_reused():
-    ids = {str(action): index for index, action in enumerate(SYSTEM.actions)}
-    trace = Trace(SYSTEM, 1, 3)
-    parse = Parse(trace, 0, 3)
+    trace = Trace(SYSTEM, [3])
+    parse = Parse(trace, 0)
     for name in ["START(_n)", "SHIFT", "PASS", "DROP"]:
         parse.observe()
-        parse.apply(ids[name])
+        parse.apply(IDS[name])
     parse.observe()
-    assert [tops.stack for tops in trace.take().states] == [0, 0, 1, 0, 1]
+    empty, _, pushed, passed, restored = trace.take().states.stack
+    assert empty == passed != pushed == restored
 
 
 def test_a_system_may_start_with_a_root_on_the_stack():
@@ -62,18 +68,34 @@ def test_a_system_may_start_with_a_root_on_the_stack():
             state.stack.push(state.add_node(None, origin=0))
             return state
 
-    trace = Trace(Rooted([None], []), 1, 2)
-    Parse(trace, 0, 2).observe()
+    trace = Trace(Rooted([None], []), [2])
+    Parse(trace, 0).observe()
     first = trace.take().waves[0]
-    assert [cell.item for cell in first.cells[0]] == [item.id for item in first.items] == [2]
+    assert list(first.cells[0].item) == list(first.items.id) == [2]
 
 
 def test_each_feature_keeps_to_its_own_rows_of_the_table():
     chance, features, seen = random.Random(0), StateFeatures(SYSTEM), []
-    state = SYSTEM.initial_state(40)
+    state = SYSTEM.initial_state(200)
     while not SYSTEM.is_final(state):
-        seen.append(features(state))
+        features.describe(state, seen)
         SYSTEM.apply(state, random_action(state, chance))
-    values = [value for slot in zip(*seen, strict=True) for value in sorted(set(slot))]
+    values = [value for slot in features.rows(seen).T for value in sorted(set(slot))]
     assert values == sorted(set(values))
     assert values[-1] < features.size
+
+
+@pytest.mark.parametrize(
+    ("run", "taken"),
+    [("START(_n) SHIFT END", 3), ("START(_n) END SHIFT", 1), ("DROP DROP START(_n)", 2)],
+    ids=["whole", "illegal", "final"],
+)
+def test_a_macro_stops_where_its_next_action_cannot_be_taken(run, taken):
+    actions, size = [IDS[name] for name in run.split()], len(IDS)
+    system = EdsSystem(SYSTEM.kinds, SYSTEM.roles)
+    system.macros = Macros(size, [actions[:2], (size, actions[2])])
+    parse = Parse(Trace(system, [2]), 0)
+    parse.observe()
+    parse.apply(size + 1, -0.5)
+    assert parse.actions == actions[:taken]
+    assert parse.log_probabilities == [-0.5, 0, 0][:taken]

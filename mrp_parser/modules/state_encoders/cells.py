@@ -1,5 +1,7 @@
 """The recurrent cell of a stack LSTM: one push, through all layers."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -9,7 +11,8 @@ from mrp_parser.modules.recurrence import SharedWeights
 class StackCell(nn.Module):
     """An LSTM cell of several layers, optionally with highway gates (Zhang et al. 2016).
 
-    Hidden and cell states hold all layers side by side: (cells, layers * hidden_dim).
+    A cell's vector has the hidden states of all layers, then their memories:
+    (cells, 2 * layers * hidden_dim).
     """
 
     def __init__(self, input_dim: int, hidden_dim: int, layers: int, highway: bool) -> None:
@@ -36,19 +39,21 @@ class StackCell(nn.Module):
     def forward(
         self,
         inputs: Tensor,
-        hidden: Tensor,
-        cell: Tensor,
-        dropout: tuple[Tensor, Tensor] | None,
+        beneath: Tensor,
+        dropout: Sequence[Tensor],
         linear: SharedWeights,
     ) -> tuple[Tensor, Tensor]:
-        """`dropout` holds masks for the hidden state and for the inputs of the upper layers."""
-        width = self.hidden_dim
-        if dropout:
-            hidden = hidden * dropout[0]
-        hiddens, cells = list(hidden.split(width, dim=1)), list(cell.split(width, dim=1))
+        """The new cells, and their top layer's output.
+
+        `dropout`, unless it is empty, has a mask for each hidden state and each upper input.
+        """
+        width, layers = self.hidden_dim, len(self.gates)
+        parts = list(beneath.split(width, dim=1))
+        hiddens, cells = parts[:layers], parts[layers:]
         for layer, projection in enumerate(self.gates):
-            if dropout and layer:
-                inputs = inputs * dropout[1][:, (layer - 1) * width : layer * width]
+            if dropout:
+                hiddens[layer] = hiddens[layer] * dropout[layer]
+                inputs = inputs * dropout[layers + layer - 1] if layer else inputs
             projected = linear(projection, torch.cat([inputs, hiddens[layer]], dim=1))
             candidate, gates = projected.split([width, projected.size(1) - width], dim=1)
             admit, keep, emit, *highway = gates.sigmoid().split(width, dim=1)
@@ -57,4 +62,4 @@ class StackCell(nn.Module):
             if highway:
                 output = torch.lerp(linear(self.carries[layer], inputs), output, highway[0])
             hiddens[layer] = inputs = output
-        return torch.cat(hiddens, dim=1), torch.cat(cells, dim=1)
+        return torch.cat(hiddens + cells, dim=1), inputs

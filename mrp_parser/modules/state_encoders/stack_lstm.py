@@ -9,6 +9,7 @@ the steps.
 
 from dataclasses import dataclass
 
+import numpy
 import torch
 from overrides import overrides
 from torch import Tensor, nn
@@ -16,28 +17,35 @@ from torch import Tensor, nn
 from mrp_parser.modules.recurrence import SharedWeights, Table
 from mrp_parser.modules.state_encoders.cells import StackCell
 from mrp_parser.modules.state_encoders.state_encoder import StateEncoder
-from mrp_parser.modules.tensors import columns
+from mrp_parser.modules.tensors import Words, on_device
+from mrp_parser.transitions.features import Ids
 from mrp_parser.transitions.system import TransitionSystem
-from mrp_parser.transitions.trace import Cell, Item, Steps, Wave
-
-_STRUCTURES = 4  # in the order of `Tops`
-_HISTORY = 3
+from mrp_parser.transitions.trace import STRUCTURES, Cells, Items, States, Steps
 
 
 @dataclass
 class StackLstmMemory:
     device: torch.device
     items: Table
-    hidden: list[Table]  # for each structure, by cell
-    cell: list[Table]
+    cells: Table  # as `StackCell` lays them out
+    shares: Table  # by cell, what it adds to a state's vector when it is on top
     linear: SharedWeights
-    # One mask per sentence: (stack, list or buffer; sentences; recurrent and between layers)
-    dropout: Tensor | None
+    dropout: Tensor | None  # one mask per sentence: (structures, sentences, masks * hidden_dim)
+    # The history LSTM's hidden states, then its memories, for the states from `first_state` on.
+    history: Tensor
+    first_state: int = 0
+
+    def history_of(self, states: Ids) -> Tensor:
+        """Zeros for state 0."""
+        rows = numpy.maximum(states - self.first_state, 0)
+        return self.history.index_select(0, on_device(rows, self.device))
 
 
 @StateEncoder.register("stack_lstm")
 class StackLstm(StateEncoder):
-    """A state is the top layer's output at the top of each structure, concatenated.
+    """A state is a linear function of the top layer's output at the top of each structure.
+
+    A cell is on top in many states, so its share of that function is computed only once.
 
     # Parameters
 
@@ -52,6 +60,7 @@ class StackLstm(StateEncoder):
     def __init__(
         self,
         input_dim: int,
+        output_dim: int,
         system: TransitionSystem,
         hidden_dim: int = 160,
         num_layers: int = 1,
@@ -65,9 +74,11 @@ class StackLstm(StateEncoder):
         self.hidden_dim = hidden_dim
         self.num_layers = num_layers
         self.dropout = dropout
-        self.actions = nn.Embedding(len(system.actions), embedding_dim)
+        self._top_layer = slice((num_layers - 1) * hidden_dim, num_layers * hidden_dim)
+        lstms = len(STRUCTURES) + 1
+        self.actions = nn.Embedding(len(system.macros), embedding_dim)
         self.kinds = nn.Embedding(len(system.kinds), embedding_dim)
-        read = _STRUCTURES * hidden_dim + embedding_dim if composition else input_dim
+        read = lstms * hidden_dim + embedding_dim if composition else input_dim
         self.node = nn.Linear(read + embedding_dim, input_dim)
         if composition:
             # Composing starts out keeping the node as it is, or nothing of its word would
@@ -75,110 +86,115 @@ class StackLstm(StateEncoder):
             weight = self.node.weight.detach().mul_(0.5)
             weight[:, :hidden_dim] = torch.eye(input_dim, hidden_dim)
         self.cells = nn.ModuleList(
-            StackCell(input_dim, hidden_dim, num_layers, highway) for _ in range(_HISTORY)
+            StackCell(input_dim, hidden_dim, num_layers, highway) for _ in STRUCTURES
         )
-        self.empty = nn.Parameter(torch.zeros(_HISTORY, 1, num_layers * hidden_dim))
+        self.empty = nn.Parameter(torch.zeros(len(STRUCTURES), num_layers * hidden_dim))
         # The history is never popped, so torch's own LSTM can run all of it in one call.
         self.history = nn.LSTM(
             embedding_dim, hidden_dim, num_layers, dropout=dropout if num_layers > 1 else 0.0
         )
+        self.outputs = nn.ModuleList(
+            nn.Linear(hidden_dim, output_dim, bias=False) for _ in range(lstms)
+        )
+        for weight in self.outputs.parameters():
+            weight.detach().mul_(lstms**-0.5)  # as the blocks of one layer would start
 
     @overrides
-    def get_output_dim(self) -> int:
-        return _STRUCTURES * self.hidden_dim
-
-    @overrides
-    def forward(self, words: Tensor, steps: Steps) -> Tensor:
+    def forward(self, words: Words, steps: Steps) -> Tensor:
         memory = self.start(words)
-        if steps.history:
-            self._run_histories(memory, steps.history)
-        return self._summarize(memory, steps)
+        history = self._run_histories(steps.states, memory.device)
+        if self.composing:
+            # Nothing is pushed onto these later, so only the top layer is needed.
+            memory.history = nn.functional.pad(history, (self._top_layer.start, 0, 1, 0))
+        return self._summarize(memory, steps, history)
 
     @overrides
-    def start(self, words: Tensor) -> StackLstmMemory:
-        zeros = words.new_zeros(1, self.num_layers * self.hidden_dim)
+    def start(self, words: Words) -> StackLstmMemory:
         dropout = None
         if self.training and self.dropout:
             width = (2 * self.num_layers - 1) * self.hidden_dim
-            dropout = nn.functional.dropout(
-                words.new_ones(_HISTORY, len(words), width), self.dropout
-            )
+            ones = words.vectors.new_ones(len(STRUCTURES), len(words.lengths), width)
+            dropout = nn.functional.dropout(ones, self.dropout)
+        tops = zip(self.outputs, self.empty[:, self._top_layer], strict=False)
         return StackLstmMemory(
-            device=words.device,
-            items=Table(words.flatten(0, 1)),
-            hidden=[Table(empty) for empty in (*self.empty, zeros)],
-            cell=[Table(zeros) for _ in range(_STRUCTURES)],
+            device=words.vectors.device,
+            items=Table(words.vectors),
+            cells=Table(nn.functional.pad(self.empty, (0, self.empty.size(1)))),
+            shares=Table(torch.stack([output(top) for output, top in tops])),
             linear=SharedWeights(),
             dropout=dropout,
+            history=words.vectors.new_zeros(1, 2 * self.num_layers * self.hidden_dim),
         )
 
     @overrides(check_signature=False)
     def step(self, memory: StackLstmMemory, steps: Steps) -> Tensor:
-        if steps.history:
-            self._extend_histories(memory, steps.history)
-        return self._summarize(memory, steps)
+        histories = self._extend_histories(memory, steps.states)
+        vectors = self._summarize(memory, steps, histories[:, self._top_layer])
+        memory.history = nn.functional.pad(histories, (0, 0, 1, 0))
+        memory.first_state = int(steps.states.id[0]) - 1
+        return vectors
 
-    def _summarize(self, memory: StackLstmMemory, steps: Steps) -> Tensor:
+    def _summarize(self, memory: StackLstmMemory, steps: Steps, history: Tensor) -> Tensor:
+        pushed: list[list[tuple[Ids, Tensor]]] = [[] for _ in STRUCTURES]
         for wave in steps.waves:
-            self._run_wave(memory, wave)
-        return torch.cat(self._outputs(memory, columns(steps.states, memory.device)), dim=1)
+            if wave.items:
+                self._make_items(memory, wave.items)
+            for structure, cells in wave.cells.items():
+                pushed[structure].append((cells.id, self._push(memory, structure, cells)))
+        for output, waves in zip(self.outputs, pushed, strict=False):
+            if waves:
+                ids, tops = zip(*waves, strict=True)
+                memory.shares.write(numpy.concatenate(ids), output(torch.cat(tops)))
+        states = steps.states
+        shares = memory.shares.read(numpy.stack([states.stack, states.parked, states.buffer], 1))
+        vectors: Tensor = shares + self.outputs[-1](history)
+        return vectors
 
-    def _outputs(self, memory: StackLstmMemory, tops: Tensor) -> list[Tensor]:
-        """From cells (structures, states) to a (states, hidden_dim) for each structure."""
-        pairs = zip(memory.hidden, tops, strict=True)
-        return [table.read(cells)[:, -self.hidden_dim :] for table, cells in pairs]
-
-    def _run_wave(self, memory: StackLstmMemory, wave: Wave) -> None:
-        if wave.items:
-            self._make_items(memory, wave.items)
-        for structure, cells in enumerate(wave.cells):
-            if cells:
-                self._push(memory, structure, cells)
-
-    def _make_items(self, memory: StackLstmMemory, items: list[Item]) -> None:
-        table = columns(items, memory.device)
-        ids, words, kinds, actions, on_stack = table[:5]
+    def _make_items(self, memory: StackLstmMemory, items: Items) -> None:
         if self.composing:
-            stack, parked, buffer, history = self._outputs(memory, table[5:])
+            stack, parked, buffer = (
+                memory.cells.read(cells)[:, self._top_layer]
+                for cells in (items.stack, items.parked, items.buffer)
+            )
+            history = memory.history_of(items.state)[:, self._top_layer]
             # The side that holds the node comes first, so one layer serves both directions.
-            is_s0 = on_stack.bool().unsqueeze(1)
+            is_s0 = on_device(items.on_stack[:, None] > 0, memory.device)
             own, other = stack.where(is_s0, buffer), buffer.where(is_s0, stack)
-            parts = [own, other, parked, history, self.actions(actions)]
+            action = self.actions(on_device(items.action, memory.device))
+            parts = [own, other, parked, history, action]
         else:
-            parts = [memory.items.read(words)]
-        vectors = memory.linear(self.node, torch.cat([*parts, self.kinds(kinds)], dim=1))
-        memory.items.write(ids, vectors.tanh(), items[-1].id)
+            parts = [memory.items.read(items.word)]
+        parts.append(self.kinds(on_device(items.kind, memory.device)))
+        memory.items.write(items.id, memory.linear(self.node, torch.cat(parts, dim=1)).tanh())
 
-    def _push(self, memory: StackLstmMemory, structure: int, cells: list[Cell]) -> None:
-        ids, parents, items, sentences = columns(cells, memory.device)
-        tables = memory.hidden[structure], memory.cell[structure]
-        dropout = None
+    def _push(self, memory: StackLstmMemory, structure: int, cells: Cells) -> Tensor:
+        dropout: tuple[Tensor, ...] = ()
         if memory.dropout is not None:
-            masks = memory.dropout[structure, sentences]
-            dropout = masks.tensor_split([self.num_layers * self.hidden_dim], dim=1)
-        beneath = [table.read(parents) for table in tables]
-        pushed = self.cells[structure](memory.items.read(items), *beneath, dropout, memory.linear)
-        for table, values in zip(tables, pushed, strict=True):
-            table.write(ids, values, cells[-1].id)
+            masks = memory.dropout[structure, on_device(cells.sentence, memory.device)]
+            dropout = masks.split(self.hidden_dim, dim=1)
+        inputs, beneath = memory.items.read(cells.item), memory.cells.read(cells.parent)
+        vectors, top = self.cells[structure](inputs, beneath, dropout, memory.linear)
+        memory.cells.write(cells.id, vectors)
+        return top  # type: ignore[no-any-return]
 
-    def _run_histories(self, memory: StackLstmMemory, history: list[Cell]) -> None:
-        ids, parents, actions, _ = columns(history, memory.device)
-        is_first = parents == 0
-        derivation = is_first.cumsum(0) - 1
-        time = ids - ids[is_first][derivation]
-        padded = actions.new_zeros(int(time.max()) + 1, int(derivation[-1]) + 1)
-        padded[time, derivation] = actions
-        outputs, _ = self.history(self.actions(padded))  # (time, derivations, hidden_dim)
-        outputs = outputs.flatten(0, 1).index_select(0, time * padded.size(1) + derivation)
-        # Nothing is pushed onto these cells later, so only the top layer is needed.
-        outputs = nn.functional.pad(outputs, ((self.num_layers - 1) * self.hidden_dim, 0))
-        memory.hidden[_HISTORY].write(ids, outputs, history[-1].id)
+    def _run_histories(self, states: States, device: torch.device) -> Tensor:
+        """The top layer's output for whole derivations: (states, hidden_dim)."""
+        is_first = states.previous == 0
+        derivation = is_first.cumsum() - 1
+        time = states.id - states.id[is_first][derivation]
+        actions = numpy.zeros((max(time.max(), 1) + 1, derivation[-1] + 1), numpy.int64)
+        actions[time, derivation] = states.macro
+        outputs, _ = self.history(self.actions(on_device(actions[1:], device)))
+        outputs = nn.functional.pad(outputs, (0, 0, 0, 0, 1, 0))  # (time, derivations, hidden_dim)
+        rows = on_device(time * actions.shape[1] + derivation, device)
+        return outputs.flatten(0, 1).index_select(0, rows)
 
-    def _extend_histories(self, memory: StackLstmMemory, history: list[Cell]) -> None:
-        ids, parents, actions, _ = columns(history, memory.device)
-        tables = memory.hidden[_HISTORY], memory.cell[_HISTORY]
-        # torch wants (layers, cells, hidden_dim).
-        beneath = [torch.stack(t.read(parents).split(self.hidden_dim, dim=1)) for t in tables]
-        _, pushed = self.history(self.actions(actions).unsqueeze(0), tuple(beneath))
-        for table, values in zip(tables, pushed, strict=True):
-            table.write(ids, values.transpose(0, 1).flatten(1), history[-1].id)
+    def _extend_histories(self, memory: StackLstmMemory, states: States) -> Tensor:
+        """One step of `self.history`, whose own call has too much overhead for that."""
+        parts = list(memory.history_of(states.previous).split(self.hidden_dim, dim=1))
+        inputs = self.actions(on_device(states.macro, memory.device))
+        for layer, weights in enumerate(self.history.all_weights):
+            both = slice(layer, None, self.num_layers)
+            parts[both] = torch.lstm_cell(inputs, parts[both], *weights)
+            inputs = parts[layer]
+        return torch.cat(parts, dim=1) * on_device(states.previous[:, None] > 0, memory.device)

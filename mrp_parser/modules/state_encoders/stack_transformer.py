@@ -8,7 +8,7 @@ of known derivations run at once, and decoding only has to cache keys and values
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy
 import torch
@@ -18,12 +18,12 @@ from torch import Tensor, nn
 from mrp_parser.errors import MrpParserError
 from mrp_parser.modules.recurrence import Table
 from mrp_parser.modules.state_encoders.state_encoder import StateEncoder
-from mrp_parser.modules.state_encoders.views import Gathered, Grid, Ids, Masked, Paths, View
-from mrp_parser.modules.tensors import columns
+from mrp_parser.modules.state_encoders.views import Gathered, Grid, Masked, Paths, View
+from mrp_parser.modules.tensors import Words, on_device
+from mrp_parser.transitions.features import Ids
 from mrp_parser.transitions.system import TransitionSystem
-from mrp_parser.transitions.trace import Item, Steps
+from mrp_parser.transitions.trace import STRUCTURES, Items, Steps
 
-_STRUCTURES = ("stack", "list", "buffer")  # in the order of `Tops`
 _WORDS, _HISTORY = "words", "history"
 
 
@@ -48,7 +48,7 @@ class _Layer(nn.Module):
     def forward(
         self,
         states: Tensor,
-        positions: range,
+        ids: Ids,
         tables: Mapping[str, Table],
         views: Mapping[str, View],
         biases: Mapping[str, Tensor],
@@ -58,8 +58,7 @@ class _Layer(nn.Module):
             return views[view].attend(queries, tables[view], biases.get(view)).flatten(1)
 
         queries, keys_and_values = self.history(states).tensor_split([states.size(1)], dim=1)
-        rows = torch.arange(positions.start, positions.stop, device=states.device)
-        tables[_HISTORY].write(rows, keys_and_values, positions[-1])
+        tables[_HISTORY].write(ids, keys_and_values)
         states = states + self.dropout(self.history_output(attend(_HISTORY, queries)))
 
         parts = self.item_queries(states).split([n * self.head_dim for n in self.heads.values()], 1)
@@ -73,13 +72,11 @@ class _Layer(nn.Module):
 class StackTransformerMemory:
     words: Tensor
     tables: list[dict[str, Table]]  # for each layer and view, keys and values
-    structures: list[Paths]  # items, by cell
-    history: Paths  # positions, by position
-    lengths: Ids  # of the sentences
-    item_sentences: list[int]
-    # States are numbered from 1 as they come. For each such position, its step in its parse:
-    times: list[int] = field(default_factory=lambda: [-1])
-    positions: dict[tuple[int, int], int] = field(default_factory=dict)  # by sentence and history
+    tops: dict[str, Table]  # for each structure, what item i adds to the input, in row i + 1
+    cells: Paths  # items, by cell
+    history: Paths  # states, by state
+    starts: Ids  # of the sentences in `words`
+    lengths: Ids
 
 
 @StateEncoder.register("stack_transformer")
@@ -95,22 +92,26 @@ class StackTransformer(StateEncoder):
         see unordered sets.
     history_window : how many of the latest actions each layer sees. With `max_depth`, it
         keeps a step's cost from growing with the derivation.
+    top_items : whether the item on top of each structure that has a head is added to the
+        decoder's input. It saves learning to find them, which takes long on little data.
     """
 
     def __init__(
         self,
         input_dim: int,
+        output_dim: int,
         system: TransitionSystem,
         hidden_dim: int = 192,
         num_layers: int = 2,
         heads: list[str] | None = None,
         max_depth: int = 128,
         depth_positions: bool = True,
-        history_window: int = 32,
+        history_window: int = 16,
+        top_items: bool = True,
         dropout: float = 0.0,
     ) -> None:
         super().__init__()
-        views = (*_STRUCTURES, _WORDS)
+        views = (*STRUCTURES, _WORDS)
         self.heads = Counter(heads or views)
         if not self.heads.keys() <= set(views):
             raise MrpParserError(f"each of heads is one of {', '.join(views)}; found {heads}")
@@ -121,124 +122,123 @@ class StackTransformer(StateEncoder):
         self.hidden_dim = hidden_dim
         self.max_depth = max_depth
         self.history_window = history_window
-        self.actions = nn.Embedding(len(system.actions) + 1, hidden_dim)  # the last: none yet
+        self.actions = nn.Embedding(len(system.macros) + 1, hidden_dim)  # the last: none yet
         self.kinds = nn.Embedding(len(system.kinds), input_dim)
         self.layers = nn.ModuleList(
             _Layer(input_dim, hidden_dim, self.heads, dropout) for _ in range(num_layers)
         )
-        self.norm = nn.LayerNorm(hidden_dim)
+        structures = [view for view in STRUCTURES if view in self.heads]
+        self.tops = nn.ModuleDict(
+            {view: nn.Linear(input_dim, hidden_dim) for view in structures if top_items}
+        )
+        self.output = nn.Sequential(nn.LayerNorm(hidden_dim), nn.Linear(hidden_dim, output_dim))
         for embedding in self.actions, self.kinds:
             nn.init.normal_(embedding.weight, std=0.3)
 
         # Heads start out preferring the top of a structure, and the latest actions.
         slopes = 0.5 ** torch.arange(self.heads.total()).unsqueeze(1)
         biases = {_HISTORY: -slopes * torch.arange(history_window)}
-        for view in _STRUCTURES if depth_positions else ():
-            if self.heads[view]:
-                biases[view] = -4 * torch.arange(max_depth).log1p().repeat(self.heads[view], 1)
+        for view in structures if depth_positions else ():
+            biases[view] = -4 * torch.arange(max_depth).log1p().repeat(self.heads[view], 1)
         self.biases = nn.ParameterDict(biases)
 
     @overrides
-    def get_output_dim(self) -> int:
-        return self.hidden_dim
+    def forward(self, words: Words, steps: Steps) -> Tensor:
+        memory, states = self.start(words), steps.states
+        paths = self._follow(memory, steps)
+        earlier = states.id[:, None] - numpy.arange(self.history_window)
+        first = numpy.maximum.accumulate(numpy.where(states.previous == 0, states.id, 0))
+        paths[_HISTORY] = numpy.where(earlier >= first[:, None], earlier, -1)
 
-    @overrides
-    def forward(self, words: Tensor, steps: Steps) -> Tensor:
-        memory = self.start(words)
-        actions, paths = self._follow(memory, steps)
-        states = Grid(steps.sentences, len(words))
-        positions = Grid([0, *steps.sentences], len(words))
-        items = Grid(memory.item_sentences, len(words))
+        sentences, device = len(words.lengths), words.vectors.device
+        owners = numpy.arange(sentences).repeat(words.lengths)
+        items = Grid(
+            numpy.concatenate([owners, *(owners[n.word] for n in _nodes(steps))]), sentences
+        )
+        queries = Grid(states.sentence, sentences)
+        positions = Grid(numpy.append(0, states.sentence), sentences)
         views = {
-            view: Masked(path, states, positions if view == _HISTORY else items, words.device)
+            view: Masked(path, queries, positions if view == _HISTORY else items, device)
             for view, path in paths.items()
         }
-        return self._decode(memory, actions, views)
+        return self._decode(memory, steps, paths, views)
 
     @overrides
-    def start(self, words: Tensor) -> StackTransformerMemory:
-        sentences, width, _ = words.shape
+    def start(self, words: Words) -> StackTransformerMemory:
+        items = words.vectors
+        after_nothing = nn.functional.pad(items, (0, 0, 1, 0))
         return StackTransformerMemory(
-            words=words,
+            words=items,
             tables=[
                 {view: Table(rows) for view, rows in layer.items()}
-                | {_HISTORY: Table(words.new_zeros(1, 2 * self.hidden_dim))}
-                for layer in self._keys_and_values(words.flatten(0, 1))
+                | {_HISTORY: Table(items.new_zeros(1, 2 * self.hidden_dim))}
+                for layer in self._keys_and_values(items)
             ],
-            structures=[Paths(self.max_depth) for _ in _STRUCTURES],
-            history=Paths(self.history_window),
-            lengths=numpy.zeros(sentences, numpy.int64),
-            item_sentences=[item // width for item in range(sentences * width)],
+            tops={view: Table(linear(after_nothing)) for view, linear in self.tops.items()},
+            cells=Paths(self.max_depth, roots=len(STRUCTURES)),
+            history=Paths(self.history_window, roots=1),
+            starts=words.starts,
+            lengths=numpy.array(words.lengths),
         )
 
     @overrides(check_signature=False)
     def step(self, memory: StackTransformerMemory, steps: Steps) -> Tensor:
-        actions, paths = self._follow(memory, steps)
+        paths, states = self._follow(memory, steps), steps.states
+        memory.history.add(states.id, states.previous, states.id)
+        paths[_HISTORY] = memory.history[states.id]
         views = {view: Gathered(path, memory.words.device) for view, path in paths.items()}
-        return self._decode(memory, actions, views)
+        return self._decode(memory, steps, paths, views)
 
     def _decode(
-        self, memory: StackTransformerMemory, actions: list[int], views: Mapping[str, View]
+        self,
+        memory: StackTransformerMemory,
+        steps: Steps,
+        paths: Mapping[str, Ids],
+        views: Mapping[str, View],
     ) -> Tensor:
-        states = self.actions(torch.tensor(actions, device=memory.words.device))
-        positions = range(len(memory.times) - len(actions), len(memory.times))
+        none_yet = self.actions.num_embeddings - 1
+        actions = numpy.where(steps.states.previous > 0, steps.states.macro, none_yet)
+        states = self.actions(on_device(actions, memory.words.device))
+        for view, table in memory.tops.items():
+            states = states + table.read(paths[view][:, 0] + 1)
         biases = dict(self.biases.items())
         for layer, tables in zip(self.layers, memory.tables, strict=True):
-            states = layer(states, positions, tables, views, biases)
-        outputs: Tensor = self.norm(states)
+            states = layer(states, steps.states.id, tables, views, biases)
+        outputs: Tensor = self.output(states)
         return outputs
 
     def _keys_and_values(self, items: Tensor) -> list[dict[str, Tensor]]:
         layers = (layer for layer in self.layers if isinstance(layer, _Layer))
         return [{view: linear(items) for view, linear in layer.items.items()} for layer in layers]
 
-    def _follow(
-        self, memory: StackTransformerMemory, steps: Steps
-    ) -> tuple[list[int], dict[str, Ids]]:
-        """Take in the new items and cells. Returns each state's latest action, and its paths."""
-        sentences, width, _ = memory.words.shape
-        if nodes := sorted(item for wave in steps.waves for item in wave.items):
+    def _follow(self, memory: StackTransformerMemory, steps: Steps) -> dict[str, Ids]:
+        """Take in the new items and cells. Returns each view's paths through the items."""
+        states = steps.states
+        for nodes in _nodes(steps):
             self._add_nodes(memory, nodes)
         for wave in steps.waves:
-            for structure, cells in zip(memory.structures, wave.cells, strict=True):
-                if cells:
-                    ids, parents, items, owners = numpy.array(cells).T
-                    structure.add(ids, parents, items)
-                    # Every token starts in the buffer, so the cells tell a sentence's length.
-                    is_word = items < sentences * width
-                    numpy.maximum.at(memory.lengths, owners[is_word], items[is_word] % width + 1)
+            for cells in wave.cells.values():
+                memory.cells.add(cells.id, cells.parent, cells.item)
 
-        owners, tops = numpy.array(steps.sentences)[:, None], numpy.array(steps.states).T
-        paths = {
-            view: structure[cells]
-            for view, structure, cells in zip(_STRUCTURES, memory.structures, tops, strict=False)
-            if view in self.heads
-        }
-        tokens = numpy.arange(memory.lengths[owners].max())
-        paths[_WORDS] = numpy.where(tokens < memory.lengths[owners], owners * width + tokens, -1)
-        actions, paths[_HISTORY] = self._add_positions(memory, steps)
-        return actions, paths
+        tops = zip(STRUCTURES, (states.stack, states.parked, states.buffer), strict=True)
+        paths = {view: memory.cells[cells] for view, cells in tops if view in self.heads}
+        if _WORDS in self.heads:
+            owners = states.sentence[:, None]
+            lengths = memory.lengths[owners]
+            tokens = numpy.arange(lengths.max())
+            paths[_WORDS] = numpy.where(tokens < lengths, memory.starts[owners] + tokens, -1)
+        return paths
 
-    def _add_nodes(self, memory: StackTransformerMemory, nodes: list[Item]) -> None:
-        ids, words, kinds = columns(nodes, memory.words.device)[:3]
-        vectors = memory.words.flatten(0, 1).index_select(0, words) + self.kinds(kinds)
+    def _add_nodes(self, memory: StackTransformerMemory, nodes: Items) -> None:
+        words, kinds = (on_device(ids, memory.words.device) for ids in (nodes.word, nodes.kind))
+        vectors = memory.words.index_select(0, words) + self.kinds(kinds)
         for tables, layer in zip(memory.tables, self._keys_and_values(vectors), strict=True):
             for view, rows in layer.items():
-                tables[view].write(ids, rows, nodes[-1].id)
-        memory.item_sentences += [memory.item_sentences[node.word] for node in nodes]
+                tables[view].write(nodes.id, rows)
+        for view, table in memory.tops.items():
+            table.write(nodes.id + 1, self.tops[view](vectors))
 
-    def _add_positions(self, memory: StackTransformerMemory, steps: Steps) -> tuple[list[int], Ids]:
-        cells = {cell.id: cell for cell in steps.history}
-        first, actions, parents = len(memory.times), [], []
-        for sentence, tops in zip(steps.sentences, steps.states, strict=True):
-            cell = cells.get(tops.history)
-            actions.append(cell.item if cell else self.actions.num_embeddings - 1)
-            parents.append(memory.positions[sentence, cell.parent] if cell else 0)
-            memory.positions[sentence, tops.history] = len(memory.times)
-            memory.times.append(memory.times[parents[-1]] + 1)
-        positions, before = numpy.arange(first, len(memory.times)), numpy.array(parents)
-        times = numpy.array(memory.times[first:])
-        for time in numpy.unique(times):
-            now = times == time
-            memory.history.add(positions[now], before[now], positions[now])
-        return actions, memory.history[positions]
+
+def _nodes(steps: Steps) -> list[Items]:
+    """Without composition, they are all in the first wave."""
+    return [wave.items for wave in steps.waves if wave.items]

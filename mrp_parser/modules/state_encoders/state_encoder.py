@@ -6,29 +6,27 @@ from typing import Any
 from allennlp.common import Registrable
 from torch import Tensor, nn
 
+from mrp_parser.modules.tensors import Words
 from mrp_parser.transitions.trace import Steps
 
 
 class StateEncoder(nn.Module, Registrable, ABC):
     """Turns states into vectors in two ways, which must agree.
 
-    The model passes the constructor `input_dim`, the width of a word's vector, and
-    `system`, the transition system. `words` has the shape (sentences, tokens, input_dim).
+    The model passes the constructor `input_dim` and `output_dim`, the widths of a word's and
+    of a state's vector, and `system`, the transition system.
     """
 
     # Whether the trace must renew a node's item whenever an action adds to the node.
     composing: bool = False
 
     @abstractmethod
-    def get_output_dim(self) -> int: ...
-
-    @abstractmethod
-    def forward(self, words: Tensor, steps: Steps) -> Tensor:
+    def forward(self, words: Words, steps: Steps) -> Tensor:
         """All states of whole derivations, traced one after another: (states, output_dim)."""
 
     @abstractmethod
-    def start(self, words: Tensor) -> Any:
-        """What `step` keeps for a batch. It is indexed by items and cells, never by rows."""
+    def start(self, words: Words) -> Any:
+        """What `step` keeps for a batch. It is indexed by the trace's numbers, never by rows."""
 
     @abstractmethod
     def step(self, memory: Any, steps: Steps) -> Tensor:

@@ -6,24 +6,22 @@ top first and padded with -1. `Gathered` copies those rows, which suits one step
 at once. Both give the same result, and zeros for an empty path.
 """
 
-from collections.abc import Sequence
 from typing import Protocol
 
 import numpy
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from mrp_parser.modules.recurrence import Table
-
-Ids = NDArray[numpy.int64]
+from mrp_parser.modules.tensors import on_device
+from mrp_parser.transitions.features import Ids
 
 
 class Paths:
-    """The top `depth` members of each cell of a tree. Cell 0 is empty."""
+    """The top `depth` members of each cell of a tree. The first `roots` cells are empty."""
 
-    def __init__(self, depth: int) -> None:
-        self._members = numpy.full((1, depth), -1, numpy.int64)
+    def __init__(self, depth: int, roots: int) -> None:
+        self._members = numpy.full((roots, depth), -1, numpy.int32)
 
     def add(self, cells: Ids, parents: Ids, members: Ids) -> None:
         """The parents must come from earlier calls."""
@@ -34,7 +32,8 @@ class Paths:
 
     def __getitem__(self, cells: Ids) -> Ids:
         paths = self._members[cells]
-        return paths[:, : max(int((paths >= 0).sum(axis=1).max()), 1)]
+        depth = int((paths.max(axis=0) >= 0).sum())
+        return paths[:, : max(depth, 1)].astype(numpy.int64)
 
 
 class View(Protocol):
@@ -47,24 +46,23 @@ class View(Protocol):
 
 class Gathered:
     def __init__(self, paths: Ids, device: torch.device) -> None:
-        rows = torch.from_numpy(paths).to(device)
-        self._rows, self._visible = rows.clamp(min=0).flatten(), (rows >= 0).unsqueeze(2)
+        self._rows = numpy.maximum(paths, 0).ravel()
+        self._visible = on_device(paths[:, None, None] >= 0, device)  # (states, 1, 1, depth)
 
     def attend(self, queries: Tensor, table: Table, bias: Tensor | None) -> Tensor:
         states, heads, width = queries.shape
-        keys, values = table.read(self._rows).view(states, -1, 2, heads, width).unbind(2)
-        scores = (keys * queries.unsqueeze(1)).sum(3) * width**-0.5  # (states, depth, heads)
-        if bias is not None:
-            scores = scores + bias[:, : scores.size(1)].T
-        weights = scores.where(self._visible, torch.finfo(scores.dtype).min).softmax(1)
-        return (values * (weights * self._visible).unsqueeze(3)).sum(1)
+        rows = table.read(self._rows).view(states, -1, 2, heads, width)
+        keys, values = rows.permute(2, 0, 3, 1, 4)  # each (states, heads, depth, head_dim)
+        bias = queries.new_zeros(()) if bias is None else bias[:, None, : rows.size(1)]
+        mask = bias.where(self._visible, torch.finfo(queries.dtype).min)
+        seen = nn.functional.scaled_dot_product_attention(queries.unsqueeze(2), keys, values, mask)
+        return (seen * self._visible[..., :1]).squeeze(2)
 
 
 class Grid:
-    """Lays numbered things out in one row per sentence. `owners` has each one's sentence."""
+    """Lays numbered things out in one row per sentence. `rows` has each one's sentence."""
 
-    def __init__(self, owners: Sequence[int], sentences: int) -> None:
-        rows = numpy.asarray(owners)
+    def __init__(self, rows: Ids, sentences: int) -> None:
         counts = numpy.bincount(rows, minlength=sentences)
         order = rows.argsort(kind="stable")
         self.columns = numpy.empty_like(order)
@@ -80,15 +78,16 @@ class Masked:
         self._width = rows.numbers.shape[1]
         # A path's padding points at a spare column, which is cut off again.
         columns = numpy.where(paths >= 0, rows.columns[paths], self._width)[states.numbers]
-        self._columns, self._states, self._places, self._rows, self._sees = (
-            torch.from_numpy(array).to(device)
-            for array in (columns, states.numbers, states.places, rows.numbers, paths[:, 0] >= 0)
+        self._columns, self._states, self._places, self._sees = (
+            on_device(array, device)
+            for array in (columns, states.numbers, states.places, paths[:, 0] >= 0)
         )
+        self._rows = rows.numbers.ravel()
 
     def attend(self, queries: Tensor, table: Table, bias: Tensor | None) -> Tensor:
         sentences, steps, depth = self._columns.shape
         _, heads, width = queries.shape
-        rows = table.read(self._rows.flatten()).view(sentences, -1, 2, heads, width)
+        rows = table.read(self._rows).view(sentences, -1, 2, heads, width)
         keys, values = rows.permute(2, 0, 3, 1, 4)  # each (sentences, heads, rows, head_dim)
         queries = queries.index_select(0, self._states.flatten()).view(sentences, -1, heads, width)
 

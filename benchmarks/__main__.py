@@ -1,0 +1,95 @@
+"""Time the parser beside its bare encoder, and measure its scaling and its start-up."""
+
+import argparse
+import multiprocessing
+import os
+import tempfile
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+
+from benchmarks import ratios, scaling
+from benchmarks.subject import CONFIGS, Subject, in_folder, save_vocabulary
+from mrp_parser.models.graph_parser import PRECISIONS
+
+MINILM, BERT = "sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"
+FIXTURES = CONFIGS.parent / "fixtures" / "eds"
+PARTS = ("ratios", "scaling", "start-up")
+
+Result = TypeVar("Result")
+
+
+def main() -> None:
+    args = _arguments()
+    os.environ |= {"OMP_NUM_THREADS": str(args.threads), "TQDM_DISABLE": "1"}
+    with tempfile.TemporaryDirectory() as folder:
+        vocabulary = args.lstm or folder
+        lstm, bert, transformer = (
+            Subject(name, config, encoder, archive, vocabulary, args.precision)
+            for name, config, encoder, archive in [
+                ("Stack LSTM, MiniLM-L6", "eds_stack_lstm", MINILM, args.lstm),
+                ("Stack LSTM, BERT-base", "eds_stack_lstm", BERT, None),
+                ("Stack-transformer, MiniLM-L6", "eds_stack_transformer", MINILM, args.transformer),
+            ]
+        )
+        if not args.lstm:
+            _apart(save_vocabulary, lstm, args.train)
+        print(f"{args.threads} thread(s), torch {torch.__version__}, precision {args.precision}")
+        if "ratios" in args.parts:
+            # BERT-base is eight times as slow, and gets fewer sentences.
+            for subject, count in (
+                (lstm, args.count),
+                (bert, args.count // 3),
+                (transformer, args.count),
+            ):
+                print(f"\n{subject.name}{'' if subject.archive else ', forced along the oracle'}")
+                _report("parse", _apart(ratios.parsing, subject, args.dev, count))
+                _report("train", _apart(ratios.training, subject, args.train, count // 5))
+        if "scaling" in args.parts:
+            time, memory = _apart(scaling.tenfold, lstm, args.train, args.count)
+            print(f"\nTen times the input: {time:.1f} x the time, {memory:.2f} x the memory")
+            for subject in lstm, transformer:
+                alone, in_file = _apart(scaling.long_sentences, subject, args.dev, args.count // 4)
+                costs = f"{alone:.1f} x the cost per token alone, {in_file:.1f} x in a file"
+                print(f"{scaling.LONG} tokens, {subject.name}: {costs}")
+        if "start-up" in args.parts and args.lstm:
+            ours, bare = _apart(scaling.start_up, lstm)
+            print(f"\nFirst graph: {ours:.1f} s, {ours / bare:.2f} x loading the bare encoder")
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("--train", default=str(FIXTURES / "train.mrp"), help="graphs to train on")
+    parser.add_argument("--dev", default=str(FIXTURES / "dev.mrp"), help="graphs to parse")
+    parser.add_argument("--lstm", help="a trained eds_stack_lstm archive; start-up needs one")
+    parser.add_argument("--transformer", help="a trained eds_stack_transformer archive")
+    parser.add_argument("--count", type=int, default=1000, help="sentences to parse")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    return parser.parse_args()
+
+
+def _report(task: str, ratio: ratios.Ratio) -> None:
+    seconds = sum(ratio.seconds.values())
+    print(
+        f"  {task}: {ratio.sentences / seconds:.1f} sentences/s,"
+        f" bare {ratio.sentences / ratio.bare_seconds:.1f},"
+        f" ratio {seconds / ratio.bare_seconds:.2f}, peak {ratio.megabytes:,.0f} MB"
+    )
+    stages = sorted(ratio.seconds.items(), key=lambda stage: -stage[1])
+    print("    " + ", ".join(f"{name} {part / seconds:.0%}" for name, part in stages), flush=True)
+
+
+def _apart(measure: Callable[..., Result], *arguments: Any) -> Result:
+    """In a new process, which has its own peak memory and caches."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        result: Result = pool.apply(in_folder, (measure, *arguments))
+        pool.close()
+        pool.join()
+    return result
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""How the cost of parsing grows with the input, and how long the first graph takes."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from benchmarks.stopwatch import peak_megabytes
+from benchmarks.subject import Subject, graphs, predict, write_text
+from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.predictors.graph_predictor import GraphPredictor
+from mrp_parser.tokens import tokenize
+
+LONG = 400  # tokens
+_STARTS = 3
+_BARE_START = """
+import sys, torch, transformers
+transformers.AutoTokenizer.from_pretrained(sys.argv[1])
+transformers.AutoModel.from_pretrained(sys.argv[1])
+"""
+
+
+def tenfold(subject: Subject, data: str, count: int, folder: Path) -> tuple[float, float]:
+    """Time and peak memory for ten times `count` sentences, relative to those for `count`."""
+    gold = graphs(data, 11 * count)
+    predictor = subject.predictor(gold)
+    few, many = (
+        write_text(gold[:count], folder / "1.txt"),
+        write_text(gold[count:], folder / "10.txt"),
+    )
+    del gold
+    seconds, megabytes = _seconds(predictor, few), peak_megabytes()
+    return _seconds(predictor, many) / seconds, peak_megabytes() / megabytes
+
+
+def long_sentences(subject: Subject, data: str, count: int, folder: Path) -> tuple[float, float]:
+    """A long sentence's cost per token, relative to a usual one's: each alone, and in a file."""
+    usual = graphs(data, count)
+    long = list(_joined(usual))
+    predictor = subject.predictor(usual + long)
+
+    def cost(gold: list[Graph], batch_size: int | None = None) -> float:
+        seconds = _seconds(predictor, write_text(gold, folder / "text.txt"), batch_size)
+        return seconds / sum(len(tokenize(graph.input or "")) for graph in gold)
+
+    cost(usual[-5:])
+    return cost(long[:1], 1) / cost(usual[:20], 1), cost(long) / cost(usual)
+
+
+def start_up(subject: Subject, folder: Path) -> tuple[float, float]:
+    """Seconds for `allennlp predict` to write one graph, and for a program to load the encoder."""
+    text = write_text([Graph("1", "Everybody wants to meet John.")], folder / "text.txt")
+    allennlp = Path(sys.executable).with_name("allennlp")
+    ours = [allennlp, "predict", subject.archive, text, "--output-file", folder / "text.mrp"]
+    bare = [sys.executable, "-c", _BARE_START, subject.encoder]
+    times = [(_run(ours), _run(bare)) for _ in range(_STARTS)]
+    ours_median, bare_median = map(statistics.median, zip(*times, strict=True))
+    return ours_median, bare_median
+
+
+def _run(command: Iterable[object]) -> float:
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def _seconds(predictor: GraphPredictor, text: Path, batch_size: int | None = None) -> float:
+    start = time.perf_counter()
+    predict(predictor, text, batch_size)
+    return time.perf_counter() - start
+
+
+def _joined(gold: Iterable[Graph]) -> Iterator[Graph]:
+    """Runs of graphs as single ones of at least `LONG` tokens."""
+    text, nodes, edges = "", list[Node](), list[Edge]()
+    for graph in gold:
+        ids = {node.id: len(nodes) + index for index, node in enumerate(graph.nodes)}
+        for node in graph.nodes:
+            anchors = tuple(Anchor(len(text) + a, len(text) + b) for a, b in node.anchors)
+            nodes.append(node._replace(id=ids[node.id], anchors=anchors))
+        edges += [Edge(ids[edge.source], ids[edge.target], edge.label) for edge in graph.edges]
+        text += f"{graph.input} "
+        if len(tokenize(text)) >= LONG:
+            yield Graph(graph.id, text, graph.framework, tuple(nodes), tuple(edges))
+            text, nodes, edges = "", [], []

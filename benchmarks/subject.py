@@ -1,0 +1,111 @@
+"""A parser to measure: a trained archive, or a config with random weights."""
+
+import json
+import logging
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+from allennlp.commands.predict import _PredictManager
+from allennlp.common import Params
+from allennlp.common.plugins import import_plugins
+from allennlp.data import DatasetReader, Vocabulary
+from allennlp.models import Model, load_archive
+
+from mrp_parser import formats
+from mrp_parser.frameworks.framework import Sentence
+from mrp_parser.graph import Graph
+from mrp_parser.predictors.graph_predictor import GraphPredictor
+
+CONFIGS = Path(__file__).parents[1] / "training_config"
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    config: str
+    encoder: str
+    archive: str | None
+    vocabulary: str  # a folder or an archive
+    precision: str
+
+    def params(self, **overrides: Any) -> Params:
+        overrides |= {
+            "dataset_reader.token_indexers.pieces.model_name": self.encoder,
+            "model.embedder.token_embedders.pieces.model_name": self.encoder,
+            "model.precision": self.precision,
+            "vocabulary": {"type": "from_files", "directory": self.vocabulary},
+        }
+        return Params.from_file(CONFIGS / f"{self.config}.jsonnet", json.dumps(overrides))
+
+    def predictor(self, gold: Sequence[Graph]) -> GraphPredictor:
+        """An untrained model scores every step, and then takes the oracle's action for `gold`."""
+        if self.archive:
+            archive = load_archive(self.archive, overrides={"model.precision": self.precision})
+            return GraphPredictor(archive.model, archive.dataset_reader)
+        params = self.params()
+        model = Model.from_params(
+            params["model"], vocab=Vocabulary.from_params(params["vocabulary"])
+        )
+        _force(model, gold)
+        return GraphPredictor(model, DatasetReader.from_params(params["dataset_reader"]))
+
+
+def in_folder(measure: Callable[..., Any], *arguments: Any) -> Any:
+    """Prepare this process, and call `measure` with a temporary folder as its last argument."""
+    import_plugins()
+    logging.disable(logging.WARNING)
+    with tempfile.TemporaryDirectory() as folder:
+        return measure(*arguments, Path(folder))
+
+
+def save_vocabulary(subject: Subject, data: str, _: Path) -> None:
+    params = Params.from_file(CONFIGS / f"{subject.config}.jsonnet")
+    reader = DatasetReader.from_params(params["dataset_reader"])
+    vocabulary = Vocabulary.from_params(params["vocabulary"], instances=reader.read(data))
+    vocabulary.save_to_files(subject.vocabulary)
+
+
+def graphs(path: str, count: int) -> list[Graph]:
+    """The first `count` graphs. A short file is repeated."""
+    return list(islice(cycle(formats.read(path)), count))
+
+
+def write_text(gold: Sequence[Graph], path: Path) -> Path:
+    path.write_text("".join(f"{graph.input}\n" for graph in gold), encoding="utf-8")
+    return path
+
+
+def predict(predictor: GraphPredictor, text: Path, batch_size: int | None = None) -> None:
+    """What `allennlp predict --silent` does once its archive is loaded."""
+    output, size = str(text.with_suffix(".mrp")), batch_size or predictor.default_batch_size
+    _PredictManager(predictor, str(text), output, size, False, False).run()
+
+
+def _force(model: Any, gold: Sequence[Graph]) -> None:
+    framework, system, parse, decode = model.framework, model.system, model.parse, model.decode
+    derivations = {
+        graph.input: system.macros.shorten(
+            system.derive(framework.encode(framework.sentence(graph)))[0]
+        )
+        for graph in gold
+    }
+    batch: list[Sentence] = []
+
+    def steer(parse: Any, actions: Iterator[int]) -> None:
+        apply = parse.apply
+        parse.apply = lambda _, score: apply(next(actions), score)
+
+    def forced_parse(words: Any, sentences: Sequence[Sentence]) -> Any:
+        batch[:] = sentences
+        return parse(words, sentences)
+
+    def forced_decode(words: Any, trace: Any, parses: Sequence[Any]) -> None:
+        for sentence, running in zip(batch, parses, strict=True):
+            steer(running, iter(derivations[sentence.text]))
+        decode(words, trace, parses)
+
+    model.parse, model.decode = forced_parse, forced_decode
