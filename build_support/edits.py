@@ -241,20 +241,22 @@ _BEHAVIOUR = (
         ),
     ),
     Edit(
-        "predict reads UTF-8 in any locale, and tells the predictor where each line came from",
+        "predict reads UTF-8 in any locale, and lets the predictor choose the files' formats",
         (
             Replace(
                 "predictors/predictor.py",
                 "    def dump_line(",
-                insertions.LOAD_NUMBERED_LINE + "    def dump_line(",
+                insertions.FILE_HOOKS + "    def dump_line(",
             ),
             Drop(_PREDICT, ("_PredictManager._get_json_data",)),
-            _import_before(_PREDICT, "@Subcommand", "from mrp_parser.errors import InputError"),
+            _import_before(
+                "predictors/predictor.py", "class Predictor(", "from mrp_parser import formats"
+            ),
             _import_before(_PREDICT, "@Subcommand", "from mrp_parser.formats import files"),
             Replace(
                 _PREDICT,
                 "    def _get_instance_data(",
-                insertions.READ_NUMBERED_LINES + "    def _get_instance_data(",
+                insertions.READ_THROUGH_PREDICTOR + "    def _get_instance_data(",
             ),
         ),
     ),

@@ -56,27 +56,25 @@ PLAIN_METRICS = """\
     }
 """
 
-LOAD_NUMBERED_LINE = '''\
-    def load_numbered_line(self, line: str, number: int, path: str) -> JsonDict:
+FILE_HOOKS = '''\
+    def load_file(self, path: str) -> Iterator[JsonDict]:
         """
-        Like `load_line`, with the line's place. `number` starts at 1 and counts blank lines.
-        `path` is as given to `allennlp predict`, or "<stdin>".
+        The inputs in a file, or in stdin if `path` is "-". By default, one for each line.
         """
-        return self.load_line(line)
+        for record in formats.records(path, "text"):
+            yield self.load_line(record.graph().input)
+
+    def begin_output(self, path: str) -> str:
+        """
+        Called before predictions are written to `path`. Returns what precedes the first.
+        """
+        return ""
 
 '''
 
-READ_NUMBERED_LINES = """\
+READ_THROUGH_PREDICTOR = """\
     def _get_json_data(self) -> Iterator[JsonDict]:
-        path, empty = self._input_file, True
-        name = "<stdin>" if path == "-" else path
-        for number, line in files.lines(path):
-            if line.strip():
-                empty = False
-                files.check_utf8(line, name, number)
-                yield self._predictor.load_numbered_line(line, number, name)
-        if empty:
-            raise InputError("the file is empty", name)
+        return self._predictor.load_file(self._input_file)
 
 """
 
@@ -86,6 +84,7 @@ WRITE_ATOMICALLY = """\
             return self._run()
         files.check_writable(self._output_file)
         with files.output(self._output_file) as self._output:
+            self._output.write(self._predictor.begin_output(self._output_file).encode())
             self._run()
 
     def _run(self) -> None:

@@ -23,12 +23,28 @@ from typing import Any, NamedTuple
 Value = str | int | float | bool
 NamedValues = tuple[tuple[str, Value], ...]
 
+# An SDP file does not say which framework it holds, and companion files call UD "conllu".
+_SDP = ("dm", "psd", "pas", "ccd")
+OTHER_NAMES: dict[str | None, tuple[str, ...]] = {
+    "sdp": _SDP,
+    **dict.fromkeys(_SDP, ("sdp",)),
+    "ud": ("conllu",),
+    "conllu": ("ud",),
+}
+
 
 class Anchor(NamedTuple):
     """The code points `input[start:end]`."""
 
     start: int
     end: int
+
+
+class Token(NamedTuple):
+    form: str
+    start: int
+    end: int
+    tags: NamedValues = ()  # what its file says of it
 
 
 class Node(NamedTuple):
@@ -56,5 +72,10 @@ class Graph:
     nodes: tuple[Node, ...] = ()
     edges: tuple[Edge, ...] = ()
     tops: tuple[int, ...] = ()
+    tokens: tuple[Token, ...] = ()  # if the file gives them
     # The file's other fields (`time`, `version`, `language`, ...), kept so that none is lost.
     metadata: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+
+def same_framework(first: str | None, second: str | None) -> bool:
+    return first == second or first in OTHER_NAMES.get(second, ())

@@ -2,19 +2,16 @@
 
 >>> [token.form for token in tokenize("Kim's seven-day trip didn't cost $1,250.")]
 ['Kim', "'s", 'seven', '-', 'day', 'trip', "didn't", 'cost', '$', '1,250', '.']
+>>> [token.form for token in treebank_tokens("Mr. Kim's seven-day trip didn't end.")]
+['Mr.', 'Kim', "'s", 'seven-day', 'trip', 'did', "n't", 'end', '.']
 """
 
 import sys
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import regex
 
-
-class Token(NamedTuple):
-    form: str
-    start: int
-    end: int
-
+from mrp_parser.graph import Graph, Token
 
 _TOKEN = regex.compile(
     r"""
@@ -28,7 +25,44 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 
+_CLITIC = r"['’] (?: s | re | ve | ll | d | m ) \b"
+_TREEBANK_TOKEN = r"""
+      (?: https?:// | www\. ) \S{{0,2000}} [\w/]
+    | [\w.+-]{{1,64}} @ [\w-]+ (?: \. [\w-]+ )+
+    | (?: \p{{L}}{{1,2}} \. ){{2,}}                            # U.S.
+    | (?-i: \p{{Lu}} \p{{Ll}}{{0,4}} ) \. (?= \W{{0,9}} \w )   # Corp., unless the text ends there
+    | (?-i: \p{{Lu}}+ ) \$
+    | \w+ (?= n['’]t \b ) | n['’]t \b | can (?= not \b ) | (?<= [\w.] ) {clitic}
+    | \w+ (?: (?: [{joiners}] | (?<= \d ) [.,:/] (?= \d ) | (?! {clitic} ) ['’] ) \w+ )*
+    | -{{2,}} | \.{{2,}}
+    | [^\s\x1c-\x1f] \p{{M}}*
+"""
+_JOINING_HYPHENS, _SPLITTING_HYPHENS = (
+    regex.compile(_TREEBANK_TOKEN.format(clitic=_CLITIC, joiners=joiners), _TOKEN.flags)
+    for joiners in ("-/&", "&")
+)
+
 
 def tokenize(text: str) -> list[Token]:
     """Cut `text` into words, clitics and marks. Only white space is left out."""
-    return [Token(sys.intern(match[0]), *match.span()) for match in _TOKEN.finditer(text)]
+    return _tokens(_TOKEN.finditer(text))
+
+
+def treebank_tokens(text: str, split_hyphens: bool = False) -> list[Token]:
+    """After the Penn Treebank, whose later parts split words at hyphens and slashes."""
+    return _tokens((_SPLITTING_HYPHENS if split_hyphens else _JOINING_HYPHENS).finditer(text))
+
+
+def tokens_around(graph: Graph) -> list[Token]:
+    """The anchors of a graph over words as tokens, with treebank tokens in the gaps."""
+    text, tokens, done = graph.input or "", [], 0
+    for start, end in sorted(node.anchors[0] for node in graph.nodes if node.anchors):
+        if start >= done and text[start:end].strip():
+            tokens += _tokens(_JOINING_HYPHENS.finditer(text, done, start))
+            tokens.append(Token(text[start:end], start, end))
+            done = end
+    return tokens + _tokens(_JOINING_HYPHENS.finditer(text, done))
+
+
+def _tokens(matches: Iterable[regex.Match[str]]) -> list[Token]:
+    return [Token(sys.intern(match[0]), *match.span()) for match in matches]

@@ -4,14 +4,16 @@
 ['top 1 is not a node', 'node 0 has 0 anchors, but an EDS node has exactly one']
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
+from mrp_parser import dependencies
 from mrp_parser.graph import Graph
 
 # How nodes relate to the text: they are tokens (0), cover any spans (1) or are unanchored (2).
 FLAVORS = {
-    **dict.fromkeys(("ccd", "dm", "pas", "psd", "ud"), 0),
+    **dict.fromkeys(("ccd", "conllu", "dm", "pas", "psd", "sdp", "ud"), 0),
     **dict.fromkeys(("eds", "ptg", "ucca"), 1),
     **dict.fromkeys(("amr", "drg"), 2),
 }
@@ -42,6 +44,11 @@ def structural_problems(graph: Graph) -> Iterator[str]:
                     f"node {node.id}: anchor {start}:{end} is outside the text, "
                     f"which has {len(graph.input)} characters"
                 )
+    reached = 0
+    for form, start, end, _ in graph.tokens:
+        if not reached <= start < end <= len(graph.input or ""):
+            yield f"token {form[:40]!r} at {start}:{end} is empty, out of order or outside the text"
+        reached = start
     for edge in graph.edges:
         if edge.source not in ids:
             yield f"edge {edge.source} -> {edge.target}: source {edge.source} is not a node"
@@ -97,4 +104,28 @@ def _eds_problems(graph: Graph) -> Iterator[str]:
             yield f"node {node.id} has {len(node.anchors)} anchors, but an EDS node has exactly one"
 
 
-_FRAMEWORK_RULES: dict[str, Callable[[Graph], Iterator[str]]] = {"eds": _eds_problems}
+def _ud_problems(graph: Graph) -> Iterator[str]:
+    """A sentence may lack its basic tree or its enhanced graph, but not a part of one."""
+    words = dependencies.words(graph)
+    number = {word.id: f"word {index}" for index, word in enumerate(words, 1)}
+    basic, enhanced = dependencies.basic(graph), dependencies.enhanced(graph)
+    if len(graph.tops) > 1:
+        yield f"the basic tree has {len(graph.tops)} roots"
+    if len(basic) > len({relation.dependent for relation in basic}):
+        yield "a word has several heads in the basic tree"
+    for name, relations in ("basic tree", basic), ("enhanced graph", enhanced):
+        dependents: dict[int | None, list[int]] = defaultdict(list)
+        for head, dependent, _ in relations:
+            dependents[head].append(dependent)
+        reached = dependents.pop(None, [])
+        for word in reached:
+            reached += dependents.pop(word, [])
+        if relations and (lost := sorted(number.keys() - set(reached))):
+            yield f"the {name} does not lead from the root to {number[lost[0]]}"
+
+
+_FRAMEWORK_RULES: dict[str, Callable[[Graph], Iterator[str]]] = {
+    "eds": _eds_problems,
+    "ud": _ud_problems,
+    "conllu": _ud_problems,
+}

@@ -21,8 +21,13 @@ def mrp_data():
 
 
 @pytest.fixture(scope="session")
-def eds_fixtures():
-    return ROOT / "fixtures" / "eds"
+def fixtures():
+    return ROOT / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def eds_fixtures(fixtures):
+    return fixtures / "eds"
 
 
 @pytest.fixture(scope="session")
@@ -78,7 +83,10 @@ def build_parser(configs, tiny_overrides):
     import_plugins()
 
     def build(name="eds_stack_lstm", overrides=None, seed=0):
-        overrides = json.dumps(tiny_overrides | (overrides or {}))
+        overrides = tiny_overrides | (overrides or {})
+        if "model.state_encoder" in overrides:
+            del overrides["model.state_encoder.hidden_dim"]
+        overrides = json.dumps(overrides)
         params = Params.from_file(configs / f"{name}.jsonnet", overrides)
         reader = DatasetReader.from_params(params["dataset_reader"])
         instances = reader.read(params["train_data_path"])

@@ -13,8 +13,6 @@ from mrp_parser import formats
 from mrp_parser.modules.state_encoders.stack_transformer import StackTransformer
 from mrp_parser.validation import problems
 
-CONFIGS = sorted(path.name for path in Path(__file__).parents[1].glob("training_config/*.jsonnet"))
-
 
 def run(program, *arguments, status=0, **options):
     command = [Path(sys.executable).with_name(program), *map(str, arguments)]
@@ -42,10 +40,7 @@ def archive(configs, tiny_overrides, tmp_path_factory):
     return folder / "model.tar.gz"
 
 
-@pytest.mark.parametrize("name", CONFIGS)
-def test_every_config_trains_and_predicts(configs, tiny_overrides, tmp_path, name):
-    train(configs / name, "model", tiny_overrides, cwd=tmp_path)
-    archive = tmp_path / "model" / "model.tar.gz"
+def test_predict_reads_stdin(archive, tmp_path):
     (graph,) = predict(archive, "-", tmp_path / "out.mrp", input="\nOwls hunt.\n")
     assert (graph.id, graph.input, problems(graph)) == ("2", "Owls hunt.", [])
 

@@ -87,6 +87,29 @@ def test_oracle_rebuilds_the_graphs(run):
     assert (json.loads(out)["all"]["f"], err) == (1, "")
 
 
+def test_oracle_prints_a_derivation(run, fixtures):
+    Path("dev.conllu").symlink_to(fixtures / "ud/dev.conllu")
+    status, out, _ = run("oracle dev.conllu --system arc_eager --trace -o out.conllu")
+    title, *table = out.split("\n\n")[0].splitlines()
+    rows = [[cell.strip() for cell in row.split("|")] for row in table]
+    assert (status, title) == (0, "# dev-01: The cat opened a box.")
+    assert rows[:4] == [
+        ["action", "stack", "list", "buffer", "new edge"],
+        ["", "ROOT", "", "The cat opened a box …", ""],
+        ["SHIFT", "ROOT The", "", "cat opened a box .", ""],
+        ["LEFT-ARC(det)", "ROOT", "", "cat opened a box .", "cat -det-> The"],
+    ]
+    assert run("validate out.conllu") == (0, "3 graphs, 0 invalid\n", "")
+    assert run("score dev.conllu out.conllu --metric las")[1].split("\n")[2].split() == [
+        *("labeled", "16", "16", "16"),
+        *["100.00"] * 4,
+    ]
+
+
+def test_a_trace_names_created_nodes(run):
+    assert "udef_q#0 -BV-> _n#1" in run("oracle gold.mrp --trace")[1]
+
+
 def test_options_override_suffixes(run):
     Path("gold.mrp").rename("gold.txt")
     assert run("oracle gold.txt --from mrp -o out.data --to mrp") == (0, "", "")
@@ -125,6 +148,9 @@ def test_validate_reports_every_bad_line(run):
         ("oracle gold.mrp --system none -o out.mrp", 2, "invalid choice: 'none'"),
         ("score gold.mrp absent.mrp", 1, "absent.mrp: cannot read"),
         ("score gold.mrp words.txt", 1, "words.txt: plain text holds no graphs"),
+        ("oracle gold.mrp", 1, "name an output with -o, or pass --trace"),
+        ("oracle gold.mrp --trace -o -", 1, "-o must name a file"),
+        ("oracle gold.mrp -o out.sdp", 1, "graph owls: cannot be written: SDP holds"),
         ("score - -", 1, "only one"),
         ("validate .", 1, "is a directory"),
         ("oracle gold.mrp -o ./gold.mrp", 1, "is also an input"),

@@ -93,25 +93,27 @@ def test_gold_graphs_and_batch_mates_do_not_change_a_parse(predictor, eds_fixtur
 @pytest.mark.parametrize(
     ("path", "line", "expected"),
     [
-        ("<stdin>", '{"input": "Owls hunt."}', ("7", "Owls hunt.")),
-        ("<stdin>", " Owls hunt. ", ("7", " Owls hunt. ")),
-        ("<stdin>", "{Sic} owls", ("7", "{Sic} owls")),
-        ("a.MRP.gz", '{"id": 5, "framework": "dm", "input": "Hi"}', ("5", "Hi")),
+        ("a", '{"input": "Owls hunt."}', ("7", "Owls hunt.")),
+        ("a", " Owls hunt. ", ("7", " Owls hunt. ")),
+        ("a", "{Sic} owls", ("7", "{Sic} owls")),
+        ("a.MRP", '{"id": 5, "framework": "dm", "input": "Hi"}', ("5", "Hi")),
         ("a.txt", '{"input": "Hi"}', ("7", '{"input": "Hi"}')),
     ],
 )
-def test_lines_are_json_or_text(predictor, path, line, expected):
-    loaded = predictor.load_numbered_line(line, 7, path)
+def test_lines_are_json_or_text(predictor, tmp_path, path, line, expected):
+    (tmp_path / path).write_text("\n" * 6 + line)
+    (loaded,) = predictor.load_file(str(tmp_path / path))
     assert (loaded["id"], loaded["input"]) == expected
 
 
 @pytest.mark.parametrize(
     ("path", "line"),
-    [("<stdin>", '{"input": "Owls'), ("<stdin>", '{"sentence": "Hi"}'), ("a.jsonl", "Owls hunt.")],
+    [("a", '{"input": "Owls'), ("a", '{"sentence": "Hi"}'), ("a.jsonl", "Owls hunt.")],
 )
-def test_a_bad_line_is_named(predictor, path, line):
-    with pytest.raises(InputError, match=f"^{path}:7: "):
-        predictor.load_numbered_line(line, 7, path)
+def test_a_bad_line_is_named(predictor, tmp_path, path, line):
+    (tmp_path / path).write_text("\n" * 6 + line)
+    with pytest.raises(InputError, match=f"/{path}:7: "):
+        list(predictor.load_file(str(tmp_path / path)))
 
 
 @pytest.mark.parametrize("name", CONFIGS)

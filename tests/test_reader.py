@@ -98,3 +98,19 @@ def test_the_sampler_cuts_by_word_pieces(build_parser, eds_fixtures):
     first, second = ([batch["words"]["pieces"]["pieces"].shape for batch in loader] for _ in "12")
     assert len(first) == len(loader) and first != second and sorted(first) == sorted(second)
     assert 100 < max(shape.numel() for shape in first) <= 150
+
+
+def test_lemmas_and_tags_come_only_from_a_companion(fixtures, tmp_path):
+    trees = str(fixtures / "ud/dev.conllu")
+    for path, framework in (trees, "ud"), (fixtures / "dm/dev.sdp", "dm"):
+        words = next(iter(GraphReader({}, framework).read(path)))["words"]
+        assert {(word.lemma_, word.tag_) for word in words} == {(None, None)}
+
+    reader, path = GraphReader({}, "eds", companion=trees), tmp_path / "in.mrp"
+    path.write_text('{"id": "dev-03", "input": "Hens sleep on straw."}')
+    (instance,) = reader.read(path)
+    assert [(word.lemma_, word.tag_) for word in instance["words"]][0] == ("hen", "NNS")
+    for graph_id, cause in ("dev-01", "has another text"), ("x", "lacks this id"):
+        path.write_text(json.dumps({"id": graph_id, "input": "Hens sleep on straw."}))
+        with pytest.raises(InputError, match=f"in.mrp:1: graph {graph_id}: .*dev.conllu {cause}"):
+            list(reader.read(path))

@@ -17,19 +17,38 @@
     min_count: {},
   },
 
+  local features(widths) = {
+    indexers: { [name]: { type: 'mrp_word_feature', feature: name } for name in std.objectFields(widths) },
+    embedders: {
+      [name]: { type: 'embedding', vocab_namespace: name, embedding_dim: widths[name] }
+      for name in std.objectFields(widths)
+    },
+  },
+
   // Case and suffix, which an uncased encoder lacks, and a BiLSTM that mixes them in.
   with_spelling: {
-    indexers+: {
-      [feature]: { type: 'mrp_word_feature', feature: feature }
-      for feature in ['shape', 'suffix']
-    },
-    embedders+: {
-      [feature]: { type: 'embedding', vocab_namespace: feature, embedding_dim: 32 }
-      for feature in ['shape', 'suffix']
-    },
+    local widths = { shape: 32, suffix: 32 },
+    indexers+: features(widths).indexers,
+    embedders+: features(widths).embedders,
     contextualizer: { type: 'mrp_residual_bilstm', hidden_size: 160 },
     // Rarer values train the embedding for unknown ones.
     min_count: { shape: 10, suffix: 5 },
+  },
+
+  // The Saarland system's encoder (Donatelli et al. 2019), which needs no pretrained model.
+  // Suffix and shape stand in for its named entities, and for tags where no companion has any.
+  bilstm: {
+    local widths = { lemma: 64, pos: 32, suffix: 32, shape: 16 },
+    indexers: features(widths).indexers,
+    embedders: features(widths).embedders,
+    contextualizer: {
+      type: 'stacked_bidirectional_lstm',
+      hidden_size: 256,
+      num_layers: 2,
+      layer_dropout_probability: 0.3,
+      recurrent_dropout_probability: 0.4,
+    },
+    min_count: { lemma: 7, shape: 10, suffix: 5 },
   },
 
   // Training: each gives the `data_loader` and the `trainer`.
@@ -80,10 +99,36 @@
     },
   },
 
+  // Donatelli et al. (2019).
+  saarland_training: {
+    data_loader: { batch_sampler: { type: 'bucket', batch_size: 64, sorting_keys: ['words'] } },
+    trainer: { num_epochs: 45, patience: 15, optimizer: { type: 'adam', lr: 1e-3, fused: true } },
+  },
+
+  // For each framework: its fixtures, its metrics, and the figure that picks the best epoch.
+  local frameworks = {
+    eds: { data: 'eds/%s.mrp', metrics: ['mrp', 'edm'], best: 'mrp_f1' },
+    dm: { data: 'dm/%s.sdp', metrics: ['mrp', 'sdp'], best: 'mrp_f1' },
+    psd: { data: 'psd/%s.sdp', metrics: ['mrp', 'sdp'], best: 'mrp_f1' },
+    ud: { data: 'ud/%s.conllu', metrics: ['las'], best: 'las_f1' },
+    enhanced_ud: self.ud { best: 'las_enhanced_f1' },
+  },
+
+  // Stack LSTMs on MiniLM.
+  everyday(framework, transitions={}, epochs=2): self.parser(
+    framework,
+    words=self.transformer(
+      self.minilm, embedder={ layer_mix: true, train_embeddings: false, dropout: 0 }
+    ) + self.with_spelling,
+    model={ state_encoder: { type: 'stack_lstm', highway: true }, dropout: 0.05 },
+    training=self.quick_training { trainer+: { num_epochs: epochs } },
+    transitions=transitions,
+  ),
+
   // A whole config. It trains on the fixtures until `--overrides` names other data.
   parser(framework, words, model, training, transitions={}): training {
-    train_data_path: fixtures + framework + '/train.mrp',
-    validation_data_path: fixtures + framework + '/dev.mrp',
+    train_data_path: fixtures + frameworks[framework].data % 'train',
+    validation_data_path: fixtures + frameworks[framework].data % 'dev',
     dataset_reader: { type: 'mrp_graphs', framework: framework, token_indexers: words.indexers },
     vocabulary: { type: 'mrp_inventory', min_count: words.min_count } + transitions,
     datasets_for_vocab_creation: ['train'],
@@ -93,10 +138,13 @@
       contextualizer: words.contextualizer,
       action_scorer: {},
       tagger: {},
-      metrics: ['mrp', 'edm'],
+      metrics: frameworks[framework].metrics,
     } + model,
     // Without a sampler, so that `allennlp evaluate --batch-size` works.
     validation_data_loader: { batch_size: 128 },
-    trainer+: { validation_metric: '+mrp_f1', checkpointer: { keep_most_recent_by_count: 1 } },
+    trainer+: {
+      validation_metric: '+' + frameworks[framework].best,
+      checkpointer: { keep_most_recent_by_count: 1 },
+    },
   },
 }

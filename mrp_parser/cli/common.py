@@ -18,9 +18,7 @@ def add_input_format(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--output", metavar="OUT", required=True, help="the file to write, or - for stdout"
-    )
+    parser.add_argument("-o", "--output", metavar="OUT", help="the file to write, or - for stdout")
     parser.add_argument(
         "--to",
         dest="output_format",
@@ -37,9 +35,13 @@ def graph_records(path: str, format: str | None) -> Iterator[formats.Record]:
         yield record
 
 
+def printable(text: str) -> str:
+    """One line, even if an id or a path holds line breaks or terminal codes."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def report(message: str) -> None:
-    """Print one line on stderr, even if an id or a path holds line breaks or terminal codes."""
-    print("".join(c if c.isprintable() else repr(c)[1:-1] for c in message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def counted(number: int, noun: str) -> str:

@@ -31,6 +31,7 @@ def run(args: argparse.Namespace) -> int:
     _warn(score.missing, f"missing from {args.system}, scored as empty")
     _warn(score.surplus, f"surplus in {args.system}, ignored")
     _warn(score.repeated, "repeated, scored only the first time")
+    _warn(score.other_text, "with another text than the gold one, so anchors may not match")
     print(json.dumps(score.to_json(), indent=2) if args.json else "\n".join(_table(score)))
     return 0
 
@@ -42,9 +43,14 @@ def _warn(ids: list[str], what: str) -> None:
 
 
 def _table(score: scoring.Score) -> Iterator[str]:
-    yield _row("", "gold", "system", "correct", "precision", "recall", "F1")
-    for kind, counts in {**score.counts, "all": score.total}.items():
-        ratios = (counts.precision, counts.recall, counts.f1)
+    adds_up = score.metric.headline is None
+    yield _row(
+        "", "gold", "system", "correct", "precision", "recall", "F1", *["whole"] * (not adds_up)
+    )
+    for kind, counts in (score.counts | {"all": score.total} if adds_up else score.counts).items():
+        ratios = [counts.precision, counts.recall, counts.f1]
+        if not adds_up:
+            ratios.append(score.share_whole(kind))
         # With nothing to find and nothing found, 0.00 would read as a failure.
         cells = [f"{100 * ratio:.2f}" if counts.gold or counts.system else "-" for ratio in ratios]
         yield _row(kind, counts.gold, counts.system, counts.correct, *cells)

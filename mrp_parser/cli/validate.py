@@ -29,5 +29,7 @@ def _errors(record: formats.Record) -> list[InputError]:
         graph = record.graph()
     except InputError as error:
         return [error]
-    causes = [*validation.problems(graph), *validation.stamp_problems(graph)]
+    causes = validation.problems(graph)
+    if record.parse is formats.mrp.parse_line:
+        causes += validation.stamp_problems(graph)
     return [InputError(cause, record.path, record.line, graph.id) for cause in causes]

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, cast
 
 from allennlp.data import DatasetReader, Instance, Token, TokenIndexer
@@ -11,6 +12,7 @@ from overrides import overrides
 
 from mrp_parser import formats
 from mrp_parser.errors import MrpParserError
+from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graph import Graph
@@ -25,6 +27,7 @@ class GraphReader(DatasetReader):
     token_indexers : how words become numbers; the keys match the model's embedders.
     framework : the kind of graph, which also decides the tokenizer.
     format : the files' format, where their suffix does not say.
+    companion : a file with the tokens, lemmas and tags of every sentence that is read.
     """
 
     def __init__(
@@ -32,6 +35,7 @@ class GraphReader(DatasetReader):
         token_indexers: dict[str, TokenIndexer],
         framework: str = "eds",
         format: str | None = None,
+        companion: str | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(
@@ -42,6 +46,12 @@ class GraphReader(DatasetReader):
         self._token_indexers = token_indexers
         self._framework = FRAMEWORKS[framework]()
         self._format = format
+        self._companion_path = companion
+
+    @cached_property
+    def _companion(self) -> Companion | None:
+        """Read on first use, so that an archive loads without it."""
+        return Companion(self._companion_path) if self._companion_path else None
 
     @overrides(check_signature=False)
     def _read(self, file_path: str | list[str]) -> Iterator[Instance]:
@@ -55,8 +65,12 @@ class GraphReader(DatasetReader):
     def text_to_instance(
         self, graph: Graph, path: str | None = None, line: int | None = None
     ) -> Instance:
-        sentence = self._framework.sentence(graph, path, line)
-        words = [Token(form, idx=start, idx_end=end) for form, start, end in sentence.tokens]
+        sentence = self._framework.sentence(graph, path, line, self._companion)
+        words = [Token(form, idx=start, idx_end=end) for form, start, end, _ in sentence.tokens]
+        # Any other lemmas and tags are gold, and the parser must not see them.
+        for word, token in zip(words, sentence.tokens if self._companion else (), strict=False):
+            tags = {name: str(value) for name, value in token.tags}
+            word.lemma_, word.tag_ = tags.get("lemma"), tags.get("pos")
         # Encoders cannot take an empty sequence. The parser never looks at the placeholder.
         return Instance(
             {"words": TextField(words or [Token(".")]), "sentence": MetadataField(sentence)}

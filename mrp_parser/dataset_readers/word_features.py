@@ -1,4 +1,4 @@
-"""What an uncased encoder loses or blurs: a word's case and spacing, and its ending."""
+"""Small vocabularies over words: case and spacing, ending, lemma and part of speech."""
 
 from collections.abc import Callable, Sequence
 
@@ -21,21 +21,23 @@ def shape(word: str) -> str:
     return "".join(str(match.lastgroup) for match in _CLASSES.finditer(word[:12]))[:4]
 
 
-def suffix(word: str) -> str:
-    return word[-3:].lower()
-
-
-_FEATURES: dict[str, Callable[[str], str]] = {"shape": shape, "suffix": suffix}
+_FEATURES: dict[str, Callable[[Token], str]] = {
+    "shape": lambda token: shape(token.ensure_text()),
+    "suffix": lambda token: token.ensure_text()[-3:].lower(),
+    # These two come from a companion file. Without one, the word stands in for its lemma.
+    "lemma": lambda token: (token.lemma_ or token.ensure_text()).lower(),
+    "pos": lambda token: (token.tag_ or "_").lower(),
+}
 
 
 @TokenIndexer.register("mrp_word_feature")
 class WordFeatureIndexer(TokenIndexer):
-    """Indexes each word's "shape" or "suffix" in the vocabulary namespace of that name."""
+    """Indexes each word's "shape", "suffix", "lemma" or "pos", in the namespace of that name."""
 
     def __init__(self, feature: str) -> None:
         super().__init__()
         if feature not in _FEATURES:
-            raise MrpParserError(f'the feature is "shape" or "suffix", not {feature!r}')
+            raise MrpParserError(f"no feature {feature!r}; choose from {', '.join(_FEATURES)}")
         self._feature = feature
 
     @overrides
@@ -54,6 +56,6 @@ class WordFeatureIndexer(TokenIndexer):
         return {"tokens": []}
 
     def _value(self, token: Token, spaced: bool) -> str:
-        value = _FEATURES[self._feature](token.ensure_text())
+        value = _FEATURES[self._feature](token)
         # A shape also tells "a - b" from "a-b".
         return value if spaced or self._feature != "shape" else "+" + value

@@ -19,13 +19,14 @@ from mrp_parser import validation
 from mrp_parser.errors import InputError
 from mrp_parser.formats import files, strict_json
 from mrp_parser.formats.record import Record
-from mrp_parser.graph import Anchor, Edge, Graph, NamedValues, Node, Value
+from mrp_parser.graph import Anchor, Edge, Graph, NamedValues, Node, Token, Value
 
 SUFFIXES: tuple[str, ...] = (".mrp", ".jsonl", ".json")
+HEADER = ""
 VERSION = 1.1
 MAX_NESTING = 32  # of other fields; far below the depth at which copying or writing them fails
 
-_GRAPH_FIELDS = frozenset(("id", "input", "framework", "nodes", "edges", "tops"))
+_GRAPH_FIELDS = frozenset(("id", "input", "framework", "nodes", "edges", "tops", "tokenization"))
 _LEADING_ID = re.compile(r'\s*\{\s*"id"\s*:\s*(?:"([^"\\]{1,100})"|(\d{1,100})\s*,)')
 
 Json = dict[str, Any]
@@ -82,6 +83,7 @@ def to_json(graph: Graph) -> Json:
     }
     obj |= {key: value for key, value in metadata.items() if key not in {*obj, *_GRAPH_FIELDS}}
     obj["input"] = graph.input
+    obj["tokenization"] = [_token_to_json(token) for token in graph.tokens] or None
     if graph.framework is not None or graph.nodes:
         obj["tops"] = list(graph.tops)
         obj["nodes"] = [_node_to_json(node) for node in graph.nodes]
@@ -112,6 +114,7 @@ def _graph(obj: Json, graph_id: str) -> Graph:
         nodes=tuple([_node(node, numbers) for node in nodes]),
         edges=tuple([_edge(edge, numbers) for edge in edges]),
         tops=tuple([_node_id(top, "top", numbers) for top in tops]),
+        tokens=tuple([_token(token) for token in _objects(obj, "tokenization")]),
         metadata=_metadata(obj),
     )
 
@@ -167,6 +170,12 @@ def _edge(obj: Json, numbers: dict[str | int, int] | None) -> Edge:
         )
     except InputError as error:
         raise InputError(f"edge {_show(source)} -> {_show(target)}: {error.cause}") from None
+
+
+def _token(obj: Json) -> Token:
+    if not (form := _string(obj, "form")):
+        raise InputError('each of "tokenization" needs a "form"')
+    return Token(form, *_anchors({"anchors": [obj]})[0], _named_values(obj, "properties"))
 
 
 def _anchors(obj: Json) -> tuple[Anchor, ...]:
@@ -257,6 +266,13 @@ def _show(value: Any) -> str:
         return "a list" if isinstance(value, list) else "an object"
     text = json.dumps(value, ensure_ascii=False, default=repr)
     return text if len(text) <= 40 else text[:37] + "..."
+
+
+def _token_to_json(token: Token) -> Json:
+    obj: Json = {"form": token.form, "from": token.start, "to": token.end}
+    if token.tags:
+        obj["properties"], obj["values"] = map(list, zip(*token.tags, strict=True))
+    return obj
 
 
 def _node_to_json(node: Node) -> Json:

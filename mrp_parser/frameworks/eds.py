@@ -11,20 +11,19 @@ its word whatever follows; decoding puts the punctuation back.
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Self
 
-from mrp_parser.frameworks.framework import Framework, Sentence
-from mrp_parser.graph import Anchor, Edge, Graph, Node
-from mrp_parser.tokens import Token, tokenize
+from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
+from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.tokens import tokenize
 from mrp_parser.transitions.eds import EdsSystem
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 
 # Each kind is an action, so their number is bounded. Rarer ones share the kind None.
 MAX_KINDS = 64
 
-_LABEL, _PROPERTY = "label", "property:"
 _UNKNOWN_PREDICATE = "unknown"
 _OPENING = frozenset("([{\"'“‘")
 _CLOSING = frozenset(")]}\"'”’.?!;,:")
@@ -33,7 +32,7 @@ _PUNCTUATION = _OPENING | _CLOSING
 
 @dataclass(frozen=True)
 class Eds(Framework):
-    name = "eds"
+    name = graphs = "eds"
     systems = (EdsSystem,)
 
     kinds: Sequence[str] | None = None  # before fitting, any kind
@@ -57,15 +56,11 @@ class Eds(Framework):
         )
 
     def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
-        return Graph(
-            id=sentence.graph.id,
-            input=sentence.text,
-            framework=self.name,
+        return replace(
+            self.blank(sentence),
             nodes=tuple(_node(i, v, sentence.tokens) for i, v in enumerate(skeleton.vertices)),
             edges=tuple(Edge(*arc) for arc in skeleton.arcs),
             tops=skeleton.tops,
-            # Graphs pair up by language. The other fields describe the input's analysis.
-            metadata={k: v for k, v in sentence.graph.metadata.items() if k == "language"},
         )
 
     def complete(self, skeleton: Skeleton) -> Skeleton:
@@ -81,8 +76,7 @@ class Eds(Framework):
         return skeleton._replace(tops=(max(range(len(skeleton.vertices)), key=rank),))
 
     def _vertex(self, node: Node, tokens: Sequence[Token]) -> Vertex:
-        tags = {_LABEL: node.label or _UNKNOWN_PREDICATE}
-        tags.update((_PROPERTY + name, str(value)) for name, value in node.properties)
+        tags = {LABEL: _UNKNOWN_PREDICATE} | tags_of(node)
         kind = _kind(node)
         known = self.kinds is None or kind in self.kinds
         return Vertex(kind if known else None, (_span(node.anchors, tokens),), tags)
@@ -124,8 +118,5 @@ def _touch(tokens: Sequence[Token], left: int) -> bool:
 
 
 def _node(node_id: int, vertex: Vertex, tokens: Sequence[Token]) -> Node:
-    properties = tuple(
-        (tag.removeprefix(_PROPERTY), value) for tag, value in vertex.tags.items() if tag != _LABEL
-    )
-    label = vertex.tags.get(_LABEL) or _UNKNOWN_PREDICATE
-    return Node(node_id, label, (_anchor(vertex.spans[0], tokens),), properties)
+    label = vertex.tags.get(LABEL) or _UNKNOWN_PREDICATE
+    return Node(node_id, label, (_anchor(vertex.spans[0], tokens),), properties_in(vertex.tags))

@@ -1,16 +1,18 @@
 """What a framework provides: tokens, and the way from a graph to a skeleton and back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats import mrp
-from mrp_parser.graph import Graph
-from mrp_parser.tokens import Token
+from mrp_parser.formats.companion import Companion
+from mrp_parser.graph import Graph, NamedValues, Node, Token, same_framework
 from mrp_parser.transitions.skeleton import Skeleton, Vertex
 from mrp_parser.transitions.system import TransitionSystem
+
+LABEL, PROPERTY = "label", "property:"  # the tag for a node's label, and the prefix of the others
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,7 @@ class Sentence:
     graph: Graph
     tokens: Sequence[Token]
     framework: str
+    has_gold: bool
     path: str | None = None  # with `line`, where it was read, for messages
     line: int | None = None
 
@@ -27,14 +30,11 @@ class Sentence:
     def text(self) -> str:
         return self.graph.input or ""
 
-    @property
-    def has_gold(self) -> bool:
-        # A graph that names its framework is an analysis even when it is empty.
-        return self.graph.framework is not None
-
     def words(self, vertex: Vertex) -> str:
         """The text under a vertex, with single spaces."""
         text, tokens = self.text, self.tokens
+        if len(vertex.spans) == 1 and vertex.spans[0].first == vertex.spans[0].last:
+            return tokens[vertex.spans[0].first].form
         parts = [text[tokens[first].start : tokens[last].end] for first, last in vertex.spans]
         return " ".join(" ".join(parts).split())
 
@@ -49,11 +49,14 @@ class Framework(ABC):
 
     name: ClassVar[str]
     systems: ClassVar[tuple[type[TransitionSystem], ...]]  # that can build it; the default first
+    graphs: ClassVar[str]  # what its graphs give as their framework
+    # If so, the tokens that come with a sentence are used in place of the tokenizer's.
+    nodes_are_tokens: ClassVar[bool] = False
 
     @classmethod
-    @abstractmethod
     def fit(cls, sentences: Iterable[Sentence]) -> Self:
         """The framework with whatever it needs to know of a training corpus."""
+        return cls()
 
     @abstractmethod
     def tokenize(self, text: str) -> list[Token]: ...
@@ -70,6 +73,20 @@ class Framework(ABC):
         """Supply what a model's skeleton lacks and the framework's users expect."""
         return skeleton
 
+    def has_gold(self, graph: Graph) -> bool:
+        # A graph that names its framework is an analysis even when it is empty.
+        return graph.framework is not None
+
+    def blank(self, sentence: Sentence, *kept: str) -> Graph:
+        """The output for a sentence before it has nodes, with the `kept` fields of the input."""
+        given = sentence.graph
+        # Graphs pair up by language. The other fields describe the input's analysis.
+        metadata = {
+            key: given.metadata[key] for key in ("language", *kept) if key in given.metadata
+        }
+        tokens = given.tokens if sentence.tokens is given.tokens else ()
+        return Graph(given.id, given.input, self.graphs, tokens=tokens, metadata=metadata)
+
     def system_named(self, name: str | None) -> type[TransitionSystem]:
         for system in self.systems:
             if name in (None, system.name):
@@ -77,12 +94,33 @@ class Framework(ABC):
         names = ", ".join(system.name for system in self.systems)
         raise MrpParserError(f"{self.name} has no transition system {name!r}; choose from {names}")
 
-    def sentence(self, graph: Graph, path: str | None = None, line: int | None = None) -> Sentence:
+    def sentence(
+        self,
+        graph: Graph,
+        path: str | None = None,
+        line: int | None = None,
+        companion: Companion | None = None,
+    ) -> Sentence:
         if graph.input is None:
             raise InputError('there is no "input" text', path, line, graph.id)
-        if graph.nodes and graph.framework != self.name:
+        if graph.nodes and not same_framework(graph.framework, self.graphs):
             found = repr(graph.framework) if graph.framework else "missing"
-            raise InputError(f"the framework is {found}, not {self.name!r}", path, line, graph.id)
+            raise InputError(f"the framework is {found}, not {self.graphs!r}", path, line, graph.id)
         if graph.nodes and not graph.input.strip():
             raise InputError('there are nodes, but "input" is blank', path, line, graph.id)
-        return Sentence(graph, self.tokenize(graph.input), self.name, path, line)
+        tokens: Sequence[Token] = graph.tokens if self.nodes_are_tokens else ()
+        if companion:
+            tokens = companion.tokens(graph, path, line)
+        tokens = tokens or self.tokenize(graph.input)
+        return Sentence(graph, tokens, self.name, self.has_gold(graph), path, line)
+
+
+def tags_of(node: Node) -> dict[str, str]:
+    tags = {LABEL: node.label} if node.label else {}
+    return tags | {PROPERTY + name: str(value) for name, value in node.properties}
+
+
+def properties_in(tags: Mapping[str, str]) -> NamedValues:
+    return tuple(
+        [(tag.removeprefix(PROPERTY), value) for tag, value in tags.items() if tag != LABEL]
+    )

@@ -1,8 +1,9 @@
 """Everything that is learned from a training corpus before any weight is."""
 
 import json
+import logging
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
 
@@ -12,7 +13,10 @@ from mrp_parser.frameworks.framework import Framework, Sentence
 from mrp_parser.frameworks.lexicon import Lexicon
 from mrp_parser.transitions import SYSTEMS
 from mrp_parser.transitions.macros import Macros
+from mrp_parser.transitions.skeleton import Skeleton
 from mrp_parser.transitions.system import TransitionSystem
+
+logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _MACRO_SAMPLE = 2000  # sentences, which are enough to find the common runs
@@ -51,7 +55,10 @@ class Inventory:
             tag: Lexicon.fit(examples + _untagged(vertices, examples))
             for tag, examples in tagged.items()
         }
-        fitted = framework.system_named(system)(list(kinds), list(roles))
+        fitted = framework.system_named(system)(list(kinds), list(roles) or [None])
+        _report_changes(fitted, map(framework.encode, sentences))
+        if macros and fitted.has_dynamic_oracle:
+            raise MrpParserError(f"{fitted.name} judges single actions, so macros must be 0")
         if macros:
             sample = sentences[:: len(sentences) // _MACRO_SAMPLE + 1]
             derivations = (fitted.derive(framework.encode(sentence))[0] for sentence in sample)
@@ -82,6 +89,20 @@ class Inventory:
             FRAMEWORKS[data["framework"]](**data["learned"]),
             SYSTEMS[data["system"]](data["kinds"], data["roles"], data["merges"]),
             {tag: Lexicon.from_json(lexicon) for tag, lexicon in data["lexicons"].items()},
+        )
+
+
+def _report_changes(system: TransitionSystem, golds: Iterable[Skeleton]) -> None:
+    graphs = changed = arcs = 0
+    for gold in golds:
+        nearest = system.nearest(gold)
+        graphs += 1
+        changed += set(nearest.arcs) != set(gold.arcs) or nearest.tops != gold.tops
+        arcs += len(set(gold.arcs).difference(nearest.arcs))
+    if changed:
+        logger.warning(
+            f"{system.name} cannot build {changed:,} of the {graphs:,} training graphs. It trains"
+            f" on the nearest ones that it can, in which {arcs:,} edges are changed or left out."
         )
 
 

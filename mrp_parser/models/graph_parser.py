@@ -56,6 +56,8 @@ class GraphParser(Model):
     action_scorer, tagger : the options of `ActionScorer` and `Tagger`.
     dropout : on the word vectors.
     metrics : the scorers for validation and `allennlp evaluate`.
+    exploration : with a dynamic oracle, the share of training sentences on which the model
+        follows its own choices.
     precision : "int8" parses in 8 bits on an x86 CPU, and is otherwise like "float32".
         "bfloat16" runs the embedder in 16 bits, in training too.
     """
@@ -72,6 +74,7 @@ class GraphParser(Model):
         tagger: Lazy[Tagger] = Lazy(Tagger),  # noqa: B008
         dropout: float = 0.0,
         metrics: list[str] | None = None,
+        exploration: float = 0.5,
         precision: str = "int8",
         **kwargs: Any,
     ) -> None:
@@ -95,6 +98,7 @@ class GraphParser(Model):
             input_dim=width, system=self.system, lexicons=inventory.lexicons
         )
         self._metrics = [GraphMetric(name) for name in metrics or ["mrp"]]
+        self._exploration = exploration
         self._bfloat16 = precision == "bfloat16"
         if precision == "int8":
             use_int8(self.embedder)
@@ -159,13 +163,17 @@ class GraphParser(Model):
     def _loss(self, words: Words, sentences: Sequence[Sentence]) -> Tensor:
         """The negative log-likelihood of the oracle's macros and the gold tags, per step."""
         golds = [self.framework.encode(s) if s.has_gold else Skeleton(0) for s in sentences]
-        trace, right = self._trace(words), []
+        system, trace, right = self.system, self._trace(words), []
+        explored = self._explore(words) if self.training and system.has_dynamic_oracle else {}
         for row, gold in enumerate(golds):
+            if not gold.length:
+                continue
             parse = Parse(trace, row)
-            for macro in self.system.macros.shorten(self.system.derive(gold)[0]):
+            judge = system.oracle(gold) if system.has_dynamic_oracle else None
+            for macro in explored.get(row) or system.macros.shorten(system.derive(gold)[0]):
                 parse.observe()
+                right.append(judge.right_actions(parse.state) if judge else 1 << macro)
                 parse.apply(macro)
-                right.append(1 << macro)
         if not right:
             return words.vectors[:0].sum()  # zero, and still differentiable
         steps = trace.take()
@@ -175,6 +183,15 @@ class GraphParser(Model):
             action_loss = -scores.where(is_right, -float("inf")).logsumexp(dim=1).sum()
             loss: Tensor = (action_loss + self.tagger(words, sentences, golds)) / len(right)
         return loss
+
+    @torch.no_grad()
+    def _explore(self, words: Words) -> dict[int, list[int]]:
+        """The model's own derivations for some sentences, so that it learns from its mistakes."""
+        trace, draws = self._trace(words), torch.rand(len(words.lengths)).tolist()
+        parses = [Parse(trace, row) for row, draw in enumerate(draws) if draw < self._exploration]
+        with _in_float32(words.vectors):
+            self.decode(words, trace, parses)
+        return {parse.sentence: parse.actions for parse in parses}
 
     def _trace(self, words: Words) -> Trace:
         return Trace(self.system, words.lengths, self.state_encoder.composing)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy
 import torch
 from allennlp.common import FromParams
+from allennlp.nn import Activation
 from torch import Tensor, nn
 
 from mrp_parser.frameworks.framework import Sentence
@@ -41,7 +42,7 @@ class Tagger(nn.Module, FromParams):
     """
     # Parameters
 
-    hidden_dim, dropout : the hidden layer that all tags share.
+    hidden_dim, activation, dropout : the hidden layer that all tags share.
     """
 
     def __init__(
@@ -50,6 +51,7 @@ class Tagger(nn.Module, FromParams):
         system: TransitionSystem,
         lexicons: Mapping[str, Lexicon],
         hidden_dim: int = 256,
+        activation: str = "relu",
         dropout: float = 0.1,
     ) -> None:
         super().__init__()
@@ -61,6 +63,7 @@ class Tagger(nn.Module, FromParams):
             len(system.kinds) + 2 * len(system.roles), hidden_dim, bias=False
         )
         nn.init.normal_(self.structure.weight, std=0.3)
+        self.activation = Activation.by_name(activation)()
         self.dropout = nn.Dropout(dropout)
         self.heads = nn.ModuleList(
             nn.Linear(hidden_dim, len(lexicon.rules) + len(_INITIAL_TRUST))
@@ -158,7 +161,7 @@ class Tagger(nn.Module, FromParams):
         rows = nn.functional.pad(words.vectors, (0, 0, 0, 1))
         both = rows.index_select(0, columns(ends, device).T.flatten()).view(len(nodes), -1)
         structure = masks(facts, self.structure.in_features, device).to(rows.dtype)
-        return nodes, self.dropout((self.span(both) + self.structure(structure)).relu())
+        return nodes, self.dropout(self.activation(self.span(both) + self.structure(structure)))
 
 
 def _score(

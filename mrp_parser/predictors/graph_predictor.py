@@ -1,4 +1,4 @@
-"""The predictor: `{"input": "Owls hunt."}`, an MRP line or plain text in, an MRP line out."""
+"""The predictor: `{"input": "Owls hunt."}`, plain text or any readable file in, graphs out."""
 
 import gc
 import json
@@ -14,10 +14,11 @@ from allennlp.nn.util import move_to_device
 from allennlp.predictors import Predictor
 from overrides import overrides
 
+from mrp_parser import formats
 from mrp_parser.dataset_readers.batching import cut, pieces
 from mrp_parser.dataset_readers.graph_reader import sentence_of
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files, mrp, text
+from mrp_parser.formats import Record, mrp, text
 from mrp_parser.graph import Graph
 from mrp_parser.models.graph_parser import GraphParser
 from mrp_parser.modules.tensors import Words
@@ -44,6 +45,7 @@ class GraphPredictor(Predictor):
     """Keeps the input's `id`. A line without one gets its number. Gold graphs are ignored."""
 
     _model: GraphParser
+    _output: tuple[str, str] | None = None  # the format and the path, unless the format is MRP
 
     # Lines that `allennlp predict` reads ahead in a file, to sort them by length.
     default_batch_size = 1000
@@ -53,22 +55,26 @@ class GraphPredictor(Predictor):
 
     @overrides
     def load_line(self, line: str) -> JsonDict:
-        return self.load_numbered_line(line.rstrip("\r\n"), 1, "<input>")
+        return _load(Record("<input>", 1, line.rstrip("\r\n"), _json_or_text))
 
     @overrides
-    def load_numbered_line(self, line: str, number: int, path: str) -> JsonDict:
-        """The suffix says whether a line is JSON or text. Without a known one, the line does."""
-        suffix = files.format_suffix(path)
-        is_text = suffix in text.SUFFIXES or not (
-            suffix in mrp.SUFFIXES or _JSON_OBJECT.match(line)
-        )
-        graph = (text if is_text else mrp).parse_line(line, path, number)
-        if graph.input is None:
-            raise InputError('there is no "input" text', path, number, graph.id)
-        return mrp.to_json(_text_of(graph))
+    def load_file(self, path: str) -> Iterator[JsonDict]:
+        """The suffix names the format. Without a known one, each line is JSON or text."""
+        if formats.format_by_suffix(path):
+            return map(_load, formats.records(path))
+        return (_load(line._replace(parse=_json_or_text)) for line in formats.records(path, "text"))
+
+    @overrides
+    def begin_output(self, path: str) -> str:
+        """The suffix names the format. Without a writable one, it is MRP."""
+        format = formats.format_by_suffix(path)
+        self._output = (format, path) if format in formats.WRITABLE.keys() - {"mrp"} else None
+        return formats.WRITABLE[self._output[0]].HEADER if self._output else ""
 
     @overrides
     def dump_line(self, outputs: JsonDict) -> str:
+        if self._output:
+            return formats.encode(mrp.from_json(outputs, ""), *self._output).decode()
         # Escaped, because standard output may not be UTF-8.
         return json.dumps(outputs) + "\n"
 
@@ -111,6 +117,17 @@ class GraphPredictor(Predictor):
     def _batch_json_to_instances(self, json_dicts: list[JsonDict]) -> list[Instance]:
         graphs = (mrp.from_json(obj, str(number)) for number, obj in enumerate(json_dicts, 1))
         return [self._dataset_reader.text_to_instance(_text_of(graph)) for graph in graphs]
+
+
+def _json_or_text(line: str, path: str, number: int) -> Graph:
+    return (mrp if _JSON_OBJECT.match(line) else text).parse_line(line, path, number)
+
+
+def _load(record: Record) -> JsonDict:
+    graph = record.graph()
+    if graph.input is None:
+        raise InputError('there is no "input" text', record.path, record.line, graph.id)
+    return mrp.to_json(_text_of(graph))
 
 
 def _text_of(graph: Graph) -> Graph:

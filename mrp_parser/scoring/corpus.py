@@ -1,16 +1,19 @@
 """Pair the graphs of two corpora and add up their counts."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from mrp_parser.errors import MrpParserError
-from mrp_parser.graph import Graph
+from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.graph import OTHER_NAMES, Graph
+from mrp_parser.scoring.attachment import LAS
 from mrp_parser.scoring.edm import EDM
 from mrp_parser.scoring.metric import Counts, Metric
 from mrp_parser.scoring.mrp import MRP
+from mrp_parser.scoring.sdp import SDP
 
-METRICS: dict[str, Metric] = {"mrp": MRP, "edm": EDM}
+METRICS: dict[str, Metric] = {"mrp": MRP, "edm": EDM, "sdp": SDP, "las": LAS}
 
 _Key = tuple[str, str | None, str]
 
@@ -24,9 +27,11 @@ class Score:
     pairs: int = 0
     empty: int = 0  # pairs whose system graph is missing or has no nodes
     exact: int = 0  # pairs whose counts are proved the best
+    whole: Counter[str] = field(default_factory=Counter)  # by kind, the pairs without a mistake
     missing: list[str] = field(default_factory=list)  # only in gold: scored against nothing
     surplus: list[str] = field(default_factory=list)  # only in the system's: ignored
     repeated: list[str] = field(default_factory=list)  # again in either: the first is scored
+    other_text: list[str] = field(default_factory=list)  # scored, though the texts differ
 
     @classmethod
     def start(cls, metric: str) -> Self:
@@ -37,13 +42,18 @@ class Score:
 
     @property
     def total(self) -> Counts:
-        return sum(self.counts.values(), Counts())
+        headline = self.metric.headline
+        return self.counts[headline] if headline else sum(self.counts.values(), Counts())
+
+    def share_whole(self, kind: str) -> float:
+        return self.whole[kind] / self.pairs if self.pairs else 0.0
 
     def add(self, gold: Graph, system: Graph) -> None:
         """Score one more pair."""
         comparison = self.metric.match(gold, system)
         for kind, counts in comparison.counts.items():
             self.counts[kind] += counts
+            self.whole[kind] += counts.gold == counts.system == counts.correct
         self.pairs += 1
         self.empty += not system.nodes
         self.exact += comparison.exact
@@ -52,6 +62,8 @@ class Score:
         """The score under mtool's keys."""
         search = {"null": self.empty, "exact": self.exact} if self.metric.searches else {}
         kinds = {kind: counts.to_json() for kind, counts in self.counts.items()}
+        if self.metric.headline:
+            return {"n": self.pairs} | {k: v | {"m": self.share_whole(k)} for k, v in kinds.items()}
         return {"n": self.pairs, **search, **kinds, "all": self.total.to_json()}
 
 
@@ -71,8 +83,10 @@ def score(gold: Iterable[Graph], system: Iterable[Graph], metric: str = "mrp") -
         key = _key(graph)
         if key in seen:
             result.repeated.append(graph.id)
-        elif key in unpaired:
-            result.add(unpaired.pop(key), graph)
+        elif partner := _take_partner(key, unpaired):
+            result.add(partner, graph)
+            if len({"".join(g.input.split()) for g in (partner, graph) if g.input}) > 1:
+                result.other_text.append(graph.id)
         else:
             result.surplus.append(graph.id)
         seen.add(key)
@@ -82,6 +96,17 @@ def score(gold: Iterable[Graph], system: Iterable[Graph], metric: str = "mrp") -
         result.add(graph, Graph(graph.id))
     result.repeated = list(dict.fromkeys(result.repeated))
     return result
+
+
+def _take_partner(key: _Key, unpaired: dict[_Key, Graph]) -> Graph | None:
+    language, framework, graph_id = key
+    keys = [(language, name, graph_id) for name in OTHER_NAMES.get(framework, ())]
+    found = [key] if key in unpaired else [other for other in keys if other in unpaired]
+    if len(found) > 1:
+        names = " or ".join(str(name) for _, name, _ in found)
+        cause = f"it could be {names}, which SDP does not say; give gold graphs of one framework"
+        raise InputError(cause, graph_id=graph_id)
+    return unpaired.pop(found[0]) if found else None
 
 
 def _key(graph: Graph) -> _Key:

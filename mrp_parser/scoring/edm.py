@@ -10,7 +10,7 @@ A node is known by the characters it covers, so there is no search. "Owls hunt."
 from collections.abc import Hashable, Mapping
 
 from mrp_parser.graph import Graph
-from mrp_parser.scoring.metric import Comparison, Counts, Metric
+from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
 from mrp_parser.scoring.normalization import anchorings, fold, fold_values, plain_edge
 
 KINDS = ("names", "arguments", "tops", "properties")
@@ -37,13 +37,7 @@ def _tuples(graph: Graph, anchoring: Mapping[int, Hashable]) -> dict[str, set[Ha
 
 
 def _match(gold: Graph, system: Graph) -> Comparison:
-    wanted, found = map(_tuples, (gold, system), anchorings(gold, system))
-    return Comparison(
-        {
-            kind: Counts(len(wanted[kind]), len(found[kind]), len(wanted[kind] & found[kind]))
-            for kind in KINDS
-        }
-    )
+    return compare_sets(*map(_tuples, (gold, system), anchorings(gold, system)))
 
 
 EDM = Metric(KINDS, _match)

@@ -1,6 +1,6 @@
 """What every metric shares: integer counts that are added first and divided last."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,6 +48,18 @@ class Comparison(NamedTuple):
     exact: bool = True  # false when a search stopped before proving its result the best
 
 
+def compare_sets(
+    gold: Mapping[str, set[Hashable]], system: Mapping[str, set[Hashable]]
+) -> Comparison:
+    """For tuples, by kind, that name their nodes and so need no search."""
+    return Comparison(
+        {
+            kind: Counts(len(gold[kind]), len(system[kind]), len(gold[kind] & system[kind]))
+            for kind in gold
+        }
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class Metric:
     """A way to count the tuples, of several kinds, that two graphs share."""
@@ -55,6 +67,7 @@ class Metric:
     kinds: tuple[str, ...]
     match: Callable[[Graph, Graph], Comparison]
     searches: bool = False  # whether `match` can be inexact
+    headline: str | None = None  # the kind that stands for the score, where kinds do not add up
 
     def compare(self, gold: Graph, system: Graph) -> dict[str, Counts]:
         """Count one sentence's tuples, by kind."""

@@ -5,6 +5,7 @@ In "Owls, we think, hunt." the anchors "Owls," and "Owls" are the same, as are t
 """
 
 from collections.abc import Hashable, Iterable
+from itertools import accumulate
 
 from mrp_parser.graph import Anchor, Edge, Graph, NamedValues, Value
 
@@ -45,6 +46,20 @@ def anchorings(gold: Graph, system: Graph) -> tuple[dict[int, Hashable], dict[in
     return _anchoring(gold, trim), _anchoring(system, trim)
 
 
+def word_places(graph: Graph, trim: bool) -> dict[int, Hashable]:
+    """For each node, its anchors, counted without white space: some formats do not keep that."""
+    text = graph.input or ""
+    if not text:
+        return {node.id: node.anchors or node.id for node in graph.nodes}
+    visible = [0, *accumulate(not character.isspace() for character in text)]
+
+    def place(anchor: Anchor) -> tuple[int, int]:
+        start, end = _trimmed(anchor, text) if trim else anchor
+        return visible[start], visible[end]
+
+    return {node.id: tuple(map(place, node.anchors)) or node.id for node in graph.nodes}
+
+
 def _anchoring(graph: Graph, trim: bool) -> dict[int, Hashable]:
     text = graph.input if trim and graph.input else ""
     # Sets of positions are bit masks, which stay small when many nodes span a long sentence.
@@ -77,8 +92,13 @@ def _continues(left: Anchor, right: Anchor, text: str) -> bool:
 
 def _trimmed_positions(spans: Iterable[Anchor], text: str) -> int:
     positions = 0
-    for start, end in spans:
-        covered = text[start:end]
-        first = start + len(covered) - len(covered.lstrip(_TRIMMED))
-        positions |= ((1 << len(covered.strip(_TRIMMED))) - 1) << first
+    for span in spans:
+        start, end = _trimmed(span, text)
+        positions |= ((1 << end - start) - 1) << start
     return positions
+
+
+def _trimmed(span: Anchor, text: str) -> tuple[int, int]:
+    covered = text[span.start : span.end]
+    start = span.end - len(covered.lstrip(_TRIMMED))
+    return start, start + len(covered.strip(_TRIMMED))

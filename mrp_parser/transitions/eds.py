@@ -17,7 +17,16 @@ from collections.abc import Iterable, Iterator
 
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.transitions.state import NOTHING, State
-from mrp_parser.transitions.system import ActionSet, Label, Move, Oracle, TransitionSystem
+from mrp_parser.transitions.system import (
+    ActionSet,
+    Label,
+    Move,
+    Oracle,
+    RuleOracle,
+    TransitionSystem,
+    Wish,
+    first_action,
+)
 
 # Stops a model that keeps starting nodes from filling the graph with them.
 MAX_NODES_PER_TOKEN = 64
@@ -177,7 +186,7 @@ class EdsSystem(TransitionSystem):
         return EdsOracle(self, gold)
 
 
-class EdsOracle(Oracle):
+class EdsOracle(RuleOracle):
     """Takes the first legal action that the gold graph calls for.
 
     Nodes start in the order of their first tokens, wider ones first. What the
@@ -185,7 +194,7 @@ class EdsOracle(Oracle):
     """
 
     def __init__(self, system: TransitionSystem, gold: Skeleton) -> None:
-        self._system = system
+        super().__init__(system)
         self._gold = gold
         self._last = [vertex.spans[0].last for vertex in gold.vertices]
         # By first token, the vertices that have not started yet; the next one is at the end.
@@ -205,10 +214,8 @@ class EdsOracle(Oracle):
         return self._gold.vertices[self._vertex_of[item]]
 
     def right_actions(self, state: State) -> ActionSet:
-        for move, label in self._wishes(state):
-            action = self._system.action_ids[move, label]
-            if self._system.allows(state, action):
-                break
+        right = super().right_actions(state)
+        move, label = self.system.actions[first_action(right)]
         if move is START:
             node, vertex = len(state.origins), self._unstarted[state.reached].pop()
             self._vertex_of[node], self._node_of[vertex] = vertex, node
@@ -220,9 +227,9 @@ class EdsOracle(Oracle):
             source, target = map(self._vertex_of.__getitem__, move.ends(state))
             for vertex in {source, target}:
                 self._unbuilt[vertex].remove(Arc(source, target, label))
-        return 1 << action
+        return right
 
-    def _wishes(self, state: State) -> Iterator[tuple[Move, Label]]:
+    def wishes(self, state: State) -> Iterator[Wish]:
         """The oracle's rules, in order. The preconditions decide among them."""
         token = state.reached
         s0, b0 = self._vertex_of.get(state.s0), self._vertex_of.get(state.b0)

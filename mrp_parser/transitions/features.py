@@ -26,7 +26,9 @@ class StateFeatures:
         self._kinds = {kind: index + 2 for kind, index in system.kinds.items()}
         self._roles = {role: index + 1 for role, index in system.roles.items()}
         per_item = [len(self._kinds) + 2, _COUNT, *[len(self._roles) + 1] * 4]
-        sizes = numpy.array([*per_item, *per_item, *[_COUNT] * 5, 2])
+        self._uses_s1 = system.uses_s1
+        for_s1 = [*per_item, _COUNT] if system.uses_s1 else []
+        sizes = numpy.array([*per_item, *per_item, *[_COUNT] * 5, 2, *for_s1])
         (self._counts,) = numpy.nonzero(sizes == _COUNT)
         sizes[self._counts] = _BUCKET_OF[-1] + 1
         self._offsets = sizes.cumsum() - sizes
@@ -46,6 +48,10 @@ class StateFeatures:
             state.spent - state.spent_earlier,
             1 if state.tops else 0,
         )
+        if self._uses_s1:
+            s1 = state.s1
+            values += self._describe_item(state, s1)
+            values.append(0 if s1 == NOTHING else abs(origins[s0] - origins[s1]) + 1)
 
     def rows(self, values: list[int]) -> Ids:
         """For the values of any number of states: (states, slots), each below `size`."""

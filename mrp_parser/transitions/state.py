@@ -67,6 +67,11 @@ class State:
         if buffer and self.origins[self.b0] > self.reached:
             self.reached, self.spent_earlier = self.origins[self.b0], self.spent
 
+    @property
+    def s1(self) -> int:
+        """The item beneath the top of the stack."""
+        return self.stack.items[-2] if len(self.stack.items) > 1 else NOTHING
+
     def add_node(self, kind: str | None, origin: int) -> int:
         item = len(self.origins)
         self.origins.append(origin)

@@ -5,7 +5,7 @@ all go through `TransitionSystem.legal` or `allows`, and `TransitionSystem.apply
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, Literal, NamedTuple
 
 from mrp_parser.transitions.macros import Macros
@@ -23,11 +23,11 @@ def first_action(actions: ActionSet) -> int:
 
 
 class Move(ABC):
-    name: ClassVar[str]
+    name: str
     # Whether the move comes in one variant per node kind, one per edge label, or just one.
     labelled_by: ClassVar[Literal["kind", "role"] | None] = None
     # An optional move draws on the budget. The others must be enough to finish any parse.
-    optional: ClassVar[bool] = False
+    optional: bool = False
 
     @abstractmethod
     def allowed(self, state: State) -> bool:
@@ -50,6 +50,9 @@ class Action(NamedTuple):
         return self.move.name if self.label is None else f"{self.move.name}({self.label})"
 
 
+Wish = tuple[Move, Label]  # an action, without the cost of making one
+
+
 class Oracle(ABC):
     """Leads one parse to a gold graph, or as near to it as the system allows."""
 
@@ -66,11 +69,32 @@ class Oracle(ABC):
         """The gold vertex that a node of the parse stands for."""
 
 
+class RuleOracle(Oracle):
+    """A static oracle that takes the first legal action among those that its rules wish for."""
+
+    def __init__(self, system: "TransitionSystem") -> None:
+        self.system = system
+
+    @abstractmethod
+    def wishes(self, state: State) -> Iterator[Wish]: ...
+
+    def right_actions(self, state: State) -> ActionSet:
+        for wish in self.wishes(state):
+            if self.system.allows(state, action := self.system.action_ids[wish]):
+                return 1 << action
+        # The budget is spent, and the gold graph is out of reach.
+        return 1 << first_action(self.system.legal(state))
+
+
 class TransitionSystem(ABC):
     """A system's moves, spelt out with the node kinds and edge labels of a corpus."""
 
     name: ClassVar[str]
     moves: ClassVar[tuple[Move, ...]]
+    # Whether its oracle answers in any state, and not only along its own derivation.
+    has_dynamic_oracle: ClassVar[bool] = False
+    # Whether arcs join s0 to the item beneath it, which the state features then describe too.
+    uses_s1: ClassVar[bool] = False
 
     # The budget of optional moves: `RESERVE` at the start and `ALLOWANCE` more with each
     # token. It makes the number of steps linear in the sentence's length, for any weights.
@@ -86,7 +110,7 @@ class TransitionSystem(ABC):
         self.actions = [
             Action(move, label) for move in self.moves for label in labels[move.labelled_by]
         ]
-        self.action_ids: dict[tuple[Move, Label], int] = {
+        self.action_ids: dict[Wish, int] = {
             action: index for index, action in enumerate(self.actions)
         }
         self.macros = Macros(len(self.actions), merges)
@@ -104,6 +128,10 @@ class TransitionSystem(ABC):
 
     @abstractmethod
     def oracle(self, gold: Skeleton) -> Oracle: ...
+
+    def nearest(self, gold: Skeleton) -> Skeleton:
+        """The graph most like `gold` among those that the system can build."""
+        return gold
 
     def initial_state(self, length: int) -> State:
         return State(length)

@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrp_parser import formats
+from mrp_parser import formats, frameworks
 from mrp_parser.errors import InputError
-from mrp_parser.frameworks import replay
 from mrp_parser.frameworks.eds import MAX_KINDS, Eds
 from mrp_parser.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import score
@@ -17,6 +16,10 @@ from mrp_parser.validation import problems
 def graph(text, *anchors):
     nodes = tuple(Node(10 * n, f"_w{n}_n_1", (Anchor(*a),)) for n, a in enumerate(anchors))
     return Graph("g", text, "eds", nodes)
+
+
+def replay(gold):
+    return frameworks.replay(gold).graph
 
 
 def test_fixtures_replay_whole(eds_fixtures):

@@ -1,6 +1,7 @@
 """Our counts against those that mtool gave for the same files."""
 
 import json
+from itertools import product
 
 import pytest
 
@@ -8,13 +9,10 @@ from mrp_parser.formats import read
 from mrp_parser.scoring import score
 
 EDS = ["eds-lpps-peking", "eds-missing-graphs", "eds-wsj-pet"]
+BILEXICAL = ["dm-lpps-damaged", "dm-peking", "psd-107480", "psd-lpps-damaged"]
 OTHERS = [
     "amr-lpps-damaged",
     "amr-test",
-    "dm-lpps-damaged",
-    "dm-peking",
-    "psd-107480",
-    "psd-lpps-damaged",
     "ucca-anchors",
     "ucca-small",
 ]
@@ -29,9 +27,12 @@ def both_scores(mrp_data, name, metric):
     return ours.to_json(), official
 
 
-@pytest.mark.parametrize("metric", ["mrp", "edm"])
-@pytest.mark.parametrize("name", EDS)
-def test_eds_scores_equal_mtools(mrp_data, name, metric):
+@pytest.mark.parametrize(
+    ("name", "metric"),
+    # mtool's MRP metric crashes on the empty gold graphs.
+    [*product(EDS, ["mrp", "edm"]), *product(BILEXICAL, ["mrp", "sdp"]), ("dm-empty", "sdp")],
+)
+def test_scores_equal_mtools(mrp_data, name, metric):
     ours, official = both_scores(mrp_data, name, metric)
     assert ours == {key: pytest.approx(value) for key, value in official.items()}
 

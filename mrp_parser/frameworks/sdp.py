@@ -1,0 +1,95 @@
+"""Semantic dependencies: DM and PSD (Oepen et al. 2014), which differ only in their labels.
+
+Nodes are tokens. A node's label is its lemma, and its properties are `pos` and `frame`; all
+are tags. A token that touches no edge and is no top has no node.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
+from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.tokens import treebank_tokens
+from mrp_parser.transitions.attach import AttachSystem
+from mrp_parser.transitions.list_arc_eager import ListArcEager
+from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
+
+
+@dataclass(frozen=True)
+class Sdp(Framework):
+    name = graphs = "sdp"
+    systems = (ListArcEager, AttachSystem)
+    nodes_are_tokens = True
+
+    def tokenize(self, text: str) -> list[Token]:
+        return treebank_tokens(text)
+
+    def encode(self, sentence: Sentence) -> Skeleton:
+        return over_tokens(sentence.graph, sentence.tokens)
+
+    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+        used, nodes = _in_use(skeleton), []
+        words = [vertex.spans[0].first for vertex in skeleton.vertices]
+        for index, (word, vertex) in enumerate(zip(words, skeleton.vertices, strict=True)):
+            if index in used or vertex.tags:
+                form, start, end, _ = sentence.tokens[word]
+                label = vertex.tags.get(LABEL) or form
+                nodes.append(Node(word, label, (Anchor(start, end),), properties_in(vertex.tags)))
+        return replace(
+            self.blank(sentence),
+            nodes=tuple(nodes),
+            edges=tuple(Edge(words[s], words[t], label) for s, t, label in skeleton.arcs),
+            tops=tuple(sorted(words[top] for top in skeleton.tops)),
+        )
+
+    def complete(self, skeleton: Skeleton) -> Skeleton:
+        """Leave out the tokens that are outside the graph, which need no tags."""
+        kept = {word: index for index, word in enumerate(sorted(_in_use(skeleton)))}
+        return Skeleton(
+            skeleton.length,
+            tuple(skeleton.vertices[word] for word in kept),
+            tuple(
+                Arc(kept[source], kept[target], label) for source, target, label in skeleton.arcs
+            ),
+            tuple(kept[top] for top in skeleton.tops),
+        )
+
+
+class Dm(Sdp):
+    name = graphs = "dm"
+
+
+class Psd(Sdp):
+    name = graphs = "psd"
+
+
+def over_tokens(graph: Graph, tokens: Sequence[Token]) -> Skeleton:
+    """A vertex for each token, tagged by the first node that lies on it."""
+    word_of: dict[int, int] = {}
+    tags: dict[int, dict[str, str]] = {}
+    for node in graph.nodes:
+        if node.anchors and (under := _tokens_under(node.anchors[0], tokens)):
+            # Several tokens can have one anchor, and a node can be wider than a token.
+            word = word_of[node.id] = next((word for word in under if word not in tags), under[0])
+            tags.setdefault(word, tags_of(node))
+    return Skeleton(
+        len(tokens),
+        tuple(Vertex(None, (Span(n, n),), tags.get(n, {})) for n in range(len(tokens))),
+        tuple(
+            Arc(word_of[source], word_of[target], label)
+            for source, target, label, *_ in graph.edges
+            if source in word_of and target in word_of
+        ),
+        tuple(dict.fromkeys(word_of[top] for top in graph.tops if top in word_of)),
+    )
+
+
+def _tokens_under(anchor: Anchor, tokens: Sequence[Token]) -> range:
+    first = bisect_right(tokens, anchor.start, key=attrgetter("end"))
+    return range(first, bisect_left(tokens, anchor.end, key=attrgetter("start")))
+
+
+def _in_use(skeleton: Skeleton) -> set[int]:
+    return {*skeleton.tops, *(end for arc in skeleton.arcs for end in arc[:2])}

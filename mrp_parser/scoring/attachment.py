@@ -1,0 +1,61 @@
+"""Attachment scores, as in the CoNLL 2018 and IWPT 2020 shared tasks.
+
+    unlabeled (UAS)   each word with its basic head
+    labeled (LAS)     and with its relation, less any subtype: `nmod` for `nmod:poss`
+    enhanced (ELAS)   each enhanced dependency, with its whole label
+
+A word is known by its place in the text, so the two sides may tokenize differently. With
+the same tokens, F1 is the usual accuracy. Punctuation counts.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+
+from mrp_parser import dependencies
+from mrp_parser.dependencies import Dependency
+from mrp_parser.graph import Graph
+from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
+from mrp_parser.scoring.normalization import word_places
+
+
+def _tuples(graph: Graph) -> dict[str, set[Hashable]]:
+    places, seen = word_places(graph, trim=False), Counter[Hashable]()
+    names: dict[int | None, Hashable] = {None: None}
+    for word in dependencies.words(graph):
+        # The words of a token such as French "du" share its place.
+        seen[places[word.id]] += 1
+        names[word.id] = places[word.id], seen[places[word.id]]
+    basic = [
+        (names.get(head, head), names.get(word, word), (label or "").partition(":")[0])
+        for head, word, label in dependencies.basic(graph)
+    ]
+    enhanced = _between_words(dependencies.enhanced(graph), names)
+    return {
+        "unlabeled": {arc[:2] for arc in basic},
+        "labeled": set(basic),
+        "enhanced": {(names[head], names[word], label) for head, word, label in enhanced},
+    }
+
+
+def _between_words(
+    relations: list[Dependency], words: dict[int | None, Hashable]
+) -> Iterator[Dependency]:
+    """A path through empty nodes becomes one relation, such as `conj>nsubj`."""
+    heads = defaultdict(list)
+    for relation in relations:
+        heads[relation.dependent].append(relation)
+    for relation in relations:
+        paths, passed = [relation] if relation.dependent in words else [], set()
+        for head, word, label in paths:
+            if head in words:
+                yield Dependency(head, word, label)
+            elif head is not None and head not in passed:
+                passed.add(head)
+                paths += [Dependency(up.head, word, f"{up.label}>{label}") for up in heads[head]]
+
+
+def _match(gold: Graph, system: Graph) -> Comparison:
+    return compare_sets(_tuples(gold), _tuples(system))
+
+
+LAS = Metric(("unlabeled", "labeled", "enhanced"), _match, headline="labeled")

@@ -1,0 +1,27 @@
+"""The metric of semantic dependency parsing (Oepen et al. 2014), as mtool computes it.
+
+A node is known by its anchors, and a top counts as an edge from a root. "Owls hunt." has
+
+    labeled     (hunt, Owls, arg1), (root, hunt)
+    unlabeled   (hunt, Owls), (root, hunt)
+"""
+
+from collections.abc import Hashable
+
+from mrp_parser.graph import Graph
+from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
+from mrp_parser.scoring.normalization import plain_edge, word_places
+
+
+def _tuples(graph: Graph) -> dict[str, set[Hashable]]:
+    place = word_places(graph, trim=True)
+    edges = [(place[e.source], place[e.target], e.label) for e in map(plain_edge, graph.edges)]
+    tops = [(None, place[top]) for top in graph.tops]
+    return {"labeled": {*edges, *tops}, "unlabeled": {*(edge[:2] for edge in edges), *tops}}
+
+
+def _match(gold: Graph, system: Graph) -> Comparison:
+    return compare_sets(_tuples(gold), _tuples(system))
+
+
+SDP = Metric(("labeled", "unlabeled"), _match, headline="labeled")

@@ -1,0 +1,123 @@
+"""Every config, and every system with both state encoders, through AllenNLP's own commands."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from allennlp.commands import main
+
+from mrp_parser import dependencies, formats
+from mrp_parser.frameworks import FRAMEWORKS
+from mrp_parser.predictors.graph_predictor import GraphPredictor
+from mrp_parser.scoring import score
+from mrp_parser.validation import problems
+
+CONFIGS = sorted(path.stem for path in Path(__file__).parents[1].glob("training_config/*.jsonnet"))
+CONFIG_OF = {"eds": "eds_stack_lstm", "dm": "dm", "ud": "ud_swap", "enhanced_ud": "ud_enhanced"}
+HARD = Path(__file__).with_name("hard-sentences.txt").read_bytes().decode().split("\n")
+
+
+@pytest.fixture
+def allennlp(monkeypatch, tmp_path):
+    """In this process, which spares importing torch each time."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["allennlp", *map(str, arguments)])
+        main()
+
+    return run
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_every_config_trains_saves_loads_and_predicts(allennlp, configs, tiny_overrides, name):
+    overrides = {
+        k: v for k, v in tiny_overrides.items() if "bilstm" not in name or "pieces" not in k
+    }
+    allennlp("train", configs / f"{name}.jsonnet", "-s", "model", "-o", json.dumps(overrides))
+    Path("in.txt").write_text("\nOwls don't hunt.\n")
+    suffix = {"eds": "mrp", "ud": "conllu"}.get(name.split("_")[0], "sdp")
+    allennlp("predict", "model/model.tar.gz", "in.txt", "--output-file", f"out.{suffix}")
+    (graph,) = formats.read(f"out.{suffix}")
+    text = "Owls do n't hunt ." if suffix == "sdp" else "Owls don't hunt."
+    assert (graph.id, graph.input, problems(graph)) == ("2", text, [])
+
+
+@pytest.mark.parametrize("encoder", ["stack_lstm", "stack_transformer"])
+@pytest.mark.parametrize(
+    ("framework", "system"),
+    [(name, system.name) for name in CONFIG_OF for system in FRAMEWORKS[name].systems],
+)
+def test_every_system_runs_with_both_encoders(
+    build_parser, tensors, fixtures, framework, system, encoder
+):
+    overrides = {
+        "vocabulary.system": system,
+        "model.state_encoder": {"type": encoder, "hidden_dim": 16},
+    }
+    reader, model = build_parser(CONFIG_OF[framework], overrides)
+    model.system.ALLOWANCE, model.system.RESERVE = 4, 8  # random weights would use any budget up
+    lines = [{"input": text} for text in HARD if len(text) < 150]
+    for line, parsed in zip(
+        lines, GraphPredictor(model, reader).predict_batch_json(lines), strict=True
+    ):
+        graph = formats.mrp.from_json(parsed, "?")
+        assert graph.input == line["input"]
+        assert problems(graph) == [] if graph.input.strip() else not graph.nodes
+
+    (path,) = fixtures.glob(f"{FRAMEWORKS[framework].graphs}/dev.*")
+    batch = tensors(reader, model, reader.read(path))
+    optimizer, losses = torch.optim.Adam(model.parameters(), lr=3e-3), []
+    for _ in range(4):
+        optimizer.zero_grad()
+        losses.append(model.train()(**batch)["loss"])
+        losses[-1].backward()
+        optimizer.step()
+    assert losses[-1] < losses[0]
+
+
+def test_conllu_goes_in_and_out_with_its_tokens_but_not_its_answers(
+    allennlp, configs, tiny_overrides, fixtures
+):
+    gold = fixtures / "ud/train.conllu"
+    overrides = tiny_overrides | {
+        "trainer.num_epochs": 25,
+        "data_loader.batch_sampler.max_pieces": 90,
+    }
+    allennlp(
+        "train",
+        configs / "ud_arc_eager_dynamic.jsonnet",
+        "-s",
+        "model",
+        "-o",
+        json.dumps(overrides),
+    )
+    rows = [line.split("\t") for line in gold.read_text().split("\n")]
+    blank = ([*r[:2], *"_" * 7, r[9]] if r[1:] else r for r in rows if r[0] != "5.1")
+    Path("blank.conllu").write_text("\n".join(map("\t".join, blank)))
+    allennlp("predict", "model", gold, "--output-file", "a.conllu")
+    allennlp(
+        "predict", "model", "blank.conllu", "--output-file", "b.conllu", "--use-dataset-reader"
+    )
+    assert Path("a.conllu").read_text() == Path("b.conllu").read_text()
+    for given, parsed in zip(formats.read(gold), formats.read("a.conllu"), strict=True):
+        assert (parsed.tokens, parsed.metadata) == (given.tokens, given.metadata)
+        assert not dependencies.enhanced(parsed)
+
+    allennlp("evaluate", "model", gold, "--output-file", "figures.json")
+    las = score(formats.read(gold), formats.read("a.conllu"), "las").total.f1
+    assert json.loads(Path("figures.json").read_text())["las_f1"] == pytest.approx(las)
+    assert las > 0.7
+
+
+def test_exploration_trains_on_the_models_own_states(build_parser, tensors, fixtures):
+    losses = []
+    for share in 0, 1:
+        overrides = {"model.exploration": share, "model.dropout": 0, "model.tagger.dropout": 0}
+        reader, model = build_parser("ud_arc_eager_dynamic", overrides)
+        batch = tensors(reader, model, reader.read(fixtures / "ud/dev.conllu"))
+        losses.append([model.train(mode)(**batch)["loss"].item() for mode in (True, False)])
+    (following, evaluated), (exploring, also_evaluated) = losses
+    assert following != exploring and evaluated == also_evaluated

@@ -1,0 +1,2 @@
+// Dependency trees whose arcs may cross.
+(import 'parts.libsonnet').everyday('ud', { system: 'swap' }, epochs=6)
