@@ -69,7 +69,8 @@ def training(subject: Subject, data: str, count: int, folder: Path) -> Ratio:
     formats.write(graphs(data, _TRAINING_POOL), pool := folder / "pool.mrp")
     params = subject.params(train_data_path=str(pool), validation_data_path=None)
     torch.manual_seed(0)
-    trainer = TrainModel.from_params(params, serialization_dir=str(folder), local_rank=0).trainer
+    run = TrainModel.from_params(params, serialization_dir=str(folder), local_rank=0)
+    trainer: Any = run.trainer
     batches, watch, done = cycle(trainer.data_loader), Stopwatch(), 0
     for callback in trainer._callbacks:
         callback.on_start(trainer)

@@ -152,12 +152,12 @@ def test_edited_schedulers_step(kind):
     assert scheduler.get_values() == [0.5]
 
 
-class PlacePredictor(Predictor):
+class EchoPredictor(Predictor):
     def __init__(self):
         pass
 
-    def load_numbered_line(self, line, number, path):
-        return {"line": line, "number": number, "path": path}
+    def load_line(self, line):
+        return {"line": line}
 
     def predict_json(self, inputs):
         return inputs
@@ -165,19 +165,18 @@ class PlacePredictor(Predictor):
 
 def predict(path, tmp_path):
     output = tmp_path / "output"
-    _PredictManager(PlacePredictor(), str(path), str(output), 1, False, False).run()
-    return [tuple(json.loads(line).values()) for line in output.read_text().splitlines()]
+    _PredictManager(EchoPredictor(), str(path), str(output), 1, False, False).run()
+    return [json.loads(line)["line"] for line in output.read_text().splitlines()]
 
 
 @pytest.mark.parametrize("name", ["-", "input.txt", "input.txt.gz"])
-def test_predict_numbers_utf8_lines_that_end_only_at_line_feeds(tmp_path, monkeypatch, name):
+def test_predict_reads_utf8_lines_that_end_only_at_line_feeds(tmp_path, monkeypatch, name):
     data = "\ufeffcafé\r\n\n \na\rb\u2028c\x85d".encode()
     monkeypatch.chdir(tmp_path)
     Path(name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
-    path = "<stdin>" if name == "-" else name
     with open(name, encoding="ascii") as stdin:
         monkeypatch.setattr(sys, "stdin", stdin)
-        assert predict(name, tmp_path) == [("café", 1, path), ("a\rb\u2028c\x85d", 4, path)]
+        assert predict(name, tmp_path) == ["café", "a\rb\u2028c\x85d"]
 
 
 @pytest.mark.parametrize(
@@ -240,8 +239,9 @@ def test_instances_over_the_token_limit_each_get_a_batch():
     assert sorted(batches) == [[0], [1]]
 
 
-def test_a_stock_predictor_still_reads_json():
-    assert Predictor.load_numbered_line(PlacePredictor(), '{"a": 1}', 1, "-") == {"a": 1}
+def test_a_stock_predictor_still_reads_json(tmp_path):
+    (tmp_path / "input").write_text('{"a": 1}\n')
+    assert list(Predictor.__new__(Predictor).load_file(str(tmp_path / "input"))) == [{"a": 1}]
 
 
 @pytest.fixture

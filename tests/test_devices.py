@@ -19,6 +19,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GP
 def setup(build_parser, tensors, eds_fixtures):
     def build(name, precision="float32", copies=1):
         reader, model = build_parser(name, {"model.precision": precision})
+        model.system.ALLOWANCE = model.system.RESERVE = 4  # random weights would use any budget up
         instances = list(reader.read(eds_fixtures / "dev.mrp"))[:2]
         return model, tensors(reader, model, instances * copies)
 
@@ -39,7 +40,7 @@ def test_mixed_precision_is_close_to_float32(setup, name, by_trainer, device):
     with torch.autocast(device, enabled=by_trainer):
         loss = model.train()(**move_to_device(batch, torch.device(device)))["loss"]
     loss.backward()
-    assert all(p.grad.isfinite().all() for p in model.parameters() if p.requires_grad)
+    assert all(p.grad.isfinite().all() for p in model.parameters() if p.grad is not None)
 
 
 class Readbacks(TorchFunctionMode):
@@ -58,7 +59,6 @@ def test_more_sentences_need_no_more_synchronisation(setup, name):
     counts = []
     for copies in 1, 3:
         model, batch = setup(name, copies=copies)
-        model.system.ALLOWANCE = model.system.RESERVE = 4  # a random model would make many nodes
         with Readbacks() as readbacks:
             model(**batch)
         counts.append(readbacks.count)

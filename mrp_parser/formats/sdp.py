@@ -84,7 +84,9 @@ def encode(graph: Graph) -> str:
         raise ValueError("SDP cannot hold a sentence without words")
     names = (name for node in graph.nodes for name, _ in node.properties)
     tables.refuse_others("property", names, _PROPERTIES)
-    indices = {(Anchor(token.start, token.end),): index for index, token in enumerate(tokens)}
+    indices: dict[tuple[Anchor, ...], int] = {
+        (Anchor(token.start, token.end),): index for index, token in enumerate(tokens)
+    }
     index_of = {node.id: indices.pop(node.anchors, -1) for node in graph.nodes}
     if -1 in index_of.values():
         raise ValueError("each node must be anchored in one token of its own")

@@ -70,7 +70,7 @@ class Ud(Framework):
         graph = Graph(
             sentence.graph.id,
             nodes=tuple(words),
-            edges=tuple(Edge(head, *rest) for head, *rest in relations if head is not None),
+            edges=tuple(Edge(h, word, label) for h, word, label in relations if h is not None),
             tops=tuple(word for head, word, _ in relations if head is None),
         )
         return over_tokens(graph, sentence.tokens)

@@ -13,6 +13,7 @@ from mrp_parser.transitions.skeleton import Skeleton, Vertex
 from mrp_parser.transitions.state import NOTHING, State
 
 Label = str | None
+Labelling = Literal["kind", "role"] | None
 
 # A set of actions: bit i stands for `TransitionSystem.actions[i]`.
 ActionSet = int
@@ -25,7 +26,7 @@ def first_action(actions: ActionSet) -> int:
 class Move(ABC):
     name: str
     # Whether the move comes in one variant per node kind, one per edge label, or just one.
-    labelled_by: ClassVar[Literal["kind", "role"] | None] = None
+    labelled_by: ClassVar[Labelling] = None
     # An optional move draws on the budget. The others must be enough to finish any parse.
     optional: bool = False
 

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.transitions.state import NOTHING, State
-from mrp_parser.transitions.system import Label, Move, RuleOracle, TransitionSystem
+from mrp_parser.transitions.system import Label, Labelling, Move, RuleOracle, TransitionSystem
 
 
 class WordSystem(TransitionSystem):
@@ -36,7 +36,7 @@ def is_word(state: State, item: int) -> bool:
 class ArcMove(Move):
     """Add an arc between two words, then rearrange them."""
 
-    labelled_by = "role"
+    labelled_by: ClassVar[Labelling] = "role"
 
     @abstractmethod
     def ends(self, state: State) -> tuple[int, int]:

@@ -132,7 +132,7 @@ def test_a_sentence_can_join_late(encoder, words):
 @pytest.mark.parametrize("head", ["stack", "list", "buffer", "words"])
 def test_a_head_attends_to_exactly_its_items(words, head, depth):
     # In one layer with one head, a state depends on a word only through the items that it sees.
-    encoder = StackTransformer(WIDTH, 7, SYSTEM, 8, 1, [head], max_depth=depth, top_items=False)
+    encoder = StackTransformer(WIDTH, 7, SYSTEM, 8, 1, [head], max_depth=depth, top_items=0)
     (states,) = at_once(encoder, words, [(2, DERIVATIONS[2])])
     assert states.isfinite().all()
     state, sizes = SYSTEM.initial_state(LENGTHS[2]), set()

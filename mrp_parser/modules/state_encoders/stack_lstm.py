@@ -175,7 +175,7 @@ class StackLstm(StateEncoder):
         inputs, beneath = memory.items.read(cells.item), memory.cells.read(cells.parent)
         vectors, top = self.cells[structure](inputs, beneath, dropout, memory.linear)
         memory.cells.write(cells.id, vectors)
-        return top  # type: ignore[no-any-return]
+        return top
 
     def _run_histories(self, states: States, device: torch.device) -> Tensor:
         """The top layer's output for whole derivations: (states, hidden_dim)."""

@@ -44,6 +44,10 @@ class _Layer(nn.Module):
             nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
         self.dropout = nn.Dropout(dropout)
+        # A fresh layer should disturb its input little.
+        for output in self.history_output, self.item_output, self.feed_forward[-1]:
+            for parameter in output.parameters():
+                parameter.detach().mul_(0.1)
 
     def forward(
         self,
@@ -72,7 +76,7 @@ class _Layer(nn.Module):
 class StackTransformerMemory:
     words: Tensor
     tables: list[dict[str, Table]]  # for each layer and view, keys and values
-    tops: dict[str, Table]  # for each structure, what item i adds to the input, in row i + 1
+    items: Table  # item i is in row i + 1, after a row of zeros
     cells: Paths  # items, by cell
     history: Paths  # states, by state
     starts: Ids  # of the sentences in `words`
@@ -92,8 +96,8 @@ class StackTransformer(StateEncoder):
         see unordered sets.
     history_window : how many of the latest actions each layer sees. With `max_depth`, it
         keeps a step's cost from growing with the derivation.
-    top_items : whether the item on top of each structure that has a head is added to the
-        decoder's input. It saves learning to find them, which takes long on little data.
+    top_items : how many items from the top of each structure that has a head are added to
+        the decoder's input and output. Learning to attend to them takes long on little data.
     """
 
     def __init__(
@@ -107,7 +111,7 @@ class StackTransformer(StateEncoder):
         max_depth: int = 128,
         depth_positions: bool = True,
         history_window: int = 16,
-        top_items: bool = True,
+        top_items: int = 2,
         dropout: float = 0.0,
     ) -> None:
         super().__init__()
@@ -128,9 +132,10 @@ class StackTransformer(StateEncoder):
             _Layer(input_dim, hidden_dim, self.heads, dropout) for _ in range(num_layers)
         )
         structures = [view for view in STRUCTURES if view in self.heads]
-        self.tops = nn.ModuleDict(
-            {view: nn.Linear(input_dim, hidden_dim) for view in structures if top_items}
-        )
+        self._tops = [(view, n) for view in structures for n in range(min(top_items, max_depth))]
+        if self._tops:
+            width = len(self._tops) * input_dim
+            self.shortcut = nn.Linear(width, hidden_dim + output_dim, bias=False)
         self.output = nn.Sequential(nn.LayerNorm(hidden_dim), nn.Linear(hidden_dim, output_dim))
         for embedding in self.actions, self.kinds:
             nn.init.normal_(embedding.weight, std=0.3)
@@ -166,7 +171,6 @@ class StackTransformer(StateEncoder):
     @overrides
     def start(self, words: Words) -> StackTransformerMemory:
         items = words.vectors
-        after_nothing = nn.functional.pad(items, (0, 0, 1, 0))
         return StackTransformerMemory(
             words=items,
             tables=[
@@ -174,7 +178,7 @@ class StackTransformer(StateEncoder):
                 | {_HISTORY: Table(items.new_zeros(1, 2 * self.hidden_dim))}
                 for layer in self._keys_and_values(items)
             ],
-            tops={view: Table(linear(after_nothing)) for view, linear in self.tops.items()},
+            items=Table(nn.functional.pad(items, (0, 0, 1, 0))),
             cells=Paths(self.max_depth, roots=len(STRUCTURES)),
             history=Paths(self.history_window, roots=1),
             starts=words.starts,
@@ -199,12 +203,17 @@ class StackTransformer(StateEncoder):
         none_yet = self.actions.num_embeddings - 1
         actions = numpy.where(steps.states.previous > 0, steps.states.macro, none_yet)
         states = self.actions(on_device(actions, memory.words.device))
-        for view, table in memory.tops.items():
-            states = states + table.read(paths[view][:, 0] + 1)
+        past_decoder: Tensor | int = 0
+        if self._tops:
+            nothing = numpy.full(len(actions), -1)
+            tops = [paths[v][:, n] if n < paths[v].shape[1] else nothing for v, n in self._tops]
+            items = memory.items.read(numpy.stack(tops, 1).ravel() + 1).view(len(actions), -1)
+            into_decoder, past_decoder = self.shortcut(items).tensor_split([self.hidden_dim], 1)
+            states = states + into_decoder
         biases = dict(self.biases.items())
         for layer, tables in zip(self.layers, memory.tables, strict=True):
             states = layer(states, steps.states.id, tables, views, biases)
-        outputs: Tensor = self.output(states)
+        outputs: Tensor = self.output(states) + past_decoder
         return outputs
 
     def _keys_and_values(self, items: Tensor) -> list[dict[str, Tensor]]:
@@ -235,8 +244,7 @@ class StackTransformer(StateEncoder):
         for tables, layer in zip(memory.tables, self._keys_and_values(vectors), strict=True):
             for view, rows in layer.items():
                 tables[view].write(nodes.id, rows)
-        for view, table in memory.tops.items():
-            table.write(nodes.id + 1, self.tops[view](vectors))
+        memory.items.write(nodes.id + 1, vectors)
 
 
 def _nodes(steps: Steps) -> list[Items]:
