@@ -53,7 +53,9 @@ def main() -> None:
                 alone, in_file = _apart(scaling.long_sentences, subject, args.dev, args.count // 4)
                 costs = f"{alone:.1f} x the cost per token alone, {in_file:.1f} x in a file"
                 print(f"{scaling.LONG} tokens, {subject.name}: {costs}")
-        if "start-up" in args.parts and args.lstm:
+        if "start-up" in args.parts and not args.lstm:
+            print("\nStart-up is not measured: it needs an archive, --lstm")
+        elif "start-up" in args.parts:
             ours, bare = _apart(scaling.start_up, lstm)
             print(f"\nFirst graph: {ours:.1f} s, {ours / bare:.2f} x loading the bare encoder")
 

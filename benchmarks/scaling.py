@@ -30,6 +30,7 @@ def tenfold(subject: Subject, data: str, count: int, folder: Path) -> tuple[floa
         write_text(gold[:count], folder / "1.txt"),
         write_text(gold[count:], folder / "10.txt"),
     )
+    predict(predictor, write_text(gold[-20:], folder / "warm-up.txt"))
     del gold
     seconds, megabytes = _seconds(predictor, few), peak_megabytes()
     return _seconds(predictor, many) / seconds, peak_megabytes() / megabytes

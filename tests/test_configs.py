@@ -9,7 +9,10 @@ import torch
 from allennlp.commands import main
 
 from mrp_parser import dependencies, formats
+from mrp_parser.errors import InputError
+from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
+from mrp_parser.graph import Graph
 from mrp_parser.predictors.graph_predictor import GraphPredictor
 from mrp_parser.scoring import score
 from mrp_parser.validation import problems
@@ -121,3 +124,18 @@ def test_exploration_trains_on_the_models_own_states(build_parser, tensors, fixt
         losses.append([model.train(mode)(**batch)["loss"].item() for mode in (True, False)])
     (following, evaluated), (exploring, also_evaluated) = losses
     assert following != exploring and evaluated == also_evaluated
+
+
+def test_a_dm_parser_sees_raw_text_as_it_saw_its_sdp_file(build_parser, tensors, fixtures):
+    reader, model = build_parser("dm")
+    given = next(formats.read(fixtures / "dm/train.sdp"))
+    instances = map(reader.text_to_instance, (given, Graph("1", "Owls hunt mice.")))
+    assert torch.equal(*tensors(reader, model, instances)["words"]["shape"]["tokens"])
+
+
+def test_a_sentence_that_the_companion_lacks_is_named(build_parser, fixtures, tmp_path):
+    reader, model = build_parser("dm")
+    reader.companion = Companion(str(fixtures / "ud/dev.conllu"))
+    (tmp_path / "in.txt").write_text("\nOwls hunt.")
+    with pytest.raises(InputError, match="in.txt:2: graph 2: .* lacks this id"):
+        list(GraphPredictor(model, reader).load_file(str(tmp_path / "in.txt")))

@@ -71,10 +71,11 @@ def test_an_unknown_precision_is_named(build_parser):
 
 
 @needs_gpu
-@pytest.mark.parametrize("name", CONFIGS)
+@pytest.mark.parametrize("name", [*CONFIGS, "eds_bilstm", "ud_arc_eager_dynamic"])
 def test_training_and_predicting_on_a_gpu(configs, tiny_overrides, tmp_path, name):
     import_plugins()
-    overrides = tiny_overrides | {"trainer.cuda_device": 0, "trainer.use_amp": True}
+    overrides = {"trainer.num_epochs": 1} if name == "eds_bilstm" else tiny_overrides
+    overrides = overrides | {"trainer.cuda_device": 0, "trainer.use_amp": True}
     train_model_from_file(configs / f"{name}.jsonnet", tmp_path, overrides)
     for device in 0, -1:
         predictor = Predictor.from_path(tmp_path / "model.tar.gz", cuda_device=device)

@@ -183,3 +183,9 @@ def test_a_batch_keeps_its_order_however_it_is_cut(predictor, monkeypatch):
     monkeypatch.setattr(graph_predictor, "_PIECES_TO_ENCODE", 20)
     monkeypatch.setattr(graph_predictor, "_GROUPS_TO_DECODE", 2)
     assert predictor.predict_batch_json(lines) == whole
+
+
+def test_a_very_long_sentence_is_decoded_with_few_others():
+    first, *rest = graph_predictor._groups([25] * 999 + [5000])
+    rows = [[row for group in joined for row in group] for joined in (first, *rest)]
+    assert rows[0] == [999] and sorted(sum(rows, [])) == list(range(1000))

@@ -49,7 +49,7 @@ class GraphReader(DatasetReader):
         self._companion_path = companion
 
     @cached_property
-    def _companion(self) -> Companion | None:
+    def companion(self) -> Companion | None:
         """Read on first use, so that an archive loads without it."""
         return Companion(self._companion_path) if self._companion_path else None
 
@@ -65,10 +65,13 @@ class GraphReader(DatasetReader):
     def text_to_instance(
         self, graph: Graph, path: str | None = None, line: int | None = None
     ) -> Instance:
-        sentence = self._framework.sentence(graph, path, line, self._companion)
-        words = [Token(form, idx=start, idx_end=end) for form, start, end, _ in sentence.tokens]
+        sentence = self._framework.sentence(graph, path, line, self.companion)
+        words = [
+            Token(form, idx=start, idx_end=end if self._framework.has_spacing else None)
+            for form, start, end, _ in sentence.tokens
+        ]
         # Any other lemmas and tags are gold, and the parser must not see them.
-        for word, token in zip(words, sentence.tokens if self._companion else (), strict=False):
+        for word, token in zip(words, sentence.tokens if self.companion else (), strict=False):
             tags = {name: str(value) for name, value in token.tags}
             word.lemma_, word.tag_ = tags.get("lemma"), tags.get("pos")
         # Encoders cannot take an empty sequence. The parser never looks at the placeholder.

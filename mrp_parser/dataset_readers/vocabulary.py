@@ -34,7 +34,7 @@ class InventoryVocabulary(Vocabulary):
         sentences = [sentence_of(instance) for instance in instances]
         for sentence in sentences:
             if not sentence.has_gold:
-                cause = "the training data has text without a graph"
+                cause = f"the training data has text without a graph for {sentence.framework}"
                 raise InputError(cause, sentence.path, sentence.line, sentence.graph.id)
         if not any(sentence.graph.nodes for sentence in sentences):
             raise InputError("no graph in the training data has nodes")

@@ -24,7 +24,8 @@ class Companion:
     def tokens(self, graph: Graph, path: str | None, line: int | None) -> tuple[Token, ...]:
         """`path` and `line` are where `graph` was read."""
         if graph.id not in self._entries:
-            raise InputError(f"the companion {self._path} lacks this id", path, line, graph.id)
+            cause = f"the companion {self._path} lacks this id; name another companion, or none"
+            raise InputError(cause, path, line, graph.id)
         text, tokens = self._entries[graph.id]
         if text not in (None, graph.input) or tokens[-1].end > len(graph.input or ""):
             cause = f"the companion {self._path} has another text under this id"

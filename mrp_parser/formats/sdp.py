@@ -55,9 +55,7 @@ def _parse(default_id: str, text: str, path: str, line: int) -> Graph:
         form, lemma = row[_FORM], row[_LEMMA]
         tags = tuple((name, row[at]) for name, at in _PROPERTIES.items() if row[at] != NOTHING)
         anchor = Anchor(start, start + len(form))
-        tokens.append(
-            Token(form, *anchor, (("lemma", lemma), *(() if index in in_graph else tags)))
-        )
+        tokens.append(Token(form, *anchor, (("lemma", lemma), *tags)))
         if index in in_graph:
             nodes.append(Node(index, form if lemma == NOTHING else lemma, (anchor,), tags))
         start = anchor.end + 1

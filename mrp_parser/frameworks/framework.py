@@ -52,6 +52,8 @@ class Framework(ABC):
     graphs: ClassVar[str]  # what its graphs give as their framework
     # If so, the tokens that come with a sentence are used in place of the tokenizer's.
     nodes_are_tokens: ClassVar[bool] = False
+    # Whether the parser may rely on which tokens have a space between them.
+    has_spacing: ClassVar[bool] = True
 
     @classmethod
     def fit(cls, sentences: Iterable[Sentence]) -> Self:
@@ -77,14 +79,20 @@ class Framework(ABC):
         # A graph that names its framework is an analysis even when it is empty.
         return graph.framework is not None
 
-    def blank(self, sentence: Sentence, *kept: str) -> Graph:
-        """The output for a sentence before it has nodes, with the `kept` fields of the input."""
+    def count_edges(self, graph: Graph) -> int:
+        """Of those that a parse should build."""
+        return len(set(graph.edges))
+
+    def blank(self, sentence: Sentence, *token_fields: str) -> Graph:
+        """The output before it has nodes. If it has the input's tokens, it keeps their fields."""
         given = sentence.graph
+        tokens = given.tokens
+        if not self.nodes_are_tokens or [t[:3] for t in tokens] != [t[:3] for t in sentence.tokens]:
+            tokens, token_fields = (), ()
         # Graphs pair up by language. The other fields describe the input's analysis.
         metadata = {
-            key: given.metadata[key] for key in ("language", *kept) if key in given.metadata
+            key: given.metadata[key] for key in ("language", *token_fields) if key in given.metadata
         }
-        tokens = given.tokens if sentence.tokens is given.tokens else ()
         return Graph(given.id, given.input, self.graphs, tokens=tokens, metadata=metadata)
 
     def system_named(self, name: str | None) -> type[TransitionSystem]:

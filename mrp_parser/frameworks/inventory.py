@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
 
@@ -13,7 +13,6 @@ from mrp_parser.frameworks.framework import Framework, Sentence
 from mrp_parser.frameworks.lexicon import Lexicon
 from mrp_parser.transitions import SYSTEMS
 from mrp_parser.transitions.macros import Macros
-from mrp_parser.transitions.skeleton import Skeleton
 from mrp_parser.transitions.system import TransitionSystem
 
 logger = logging.getLogger(__name__)
@@ -56,7 +55,7 @@ class Inventory:
             for tag, examples in tagged.items()
         }
         fitted = framework.system_named(system)(list(kinds), list(roles) or [None])
-        _report_changes(fitted, map(framework.encode, sentences))
+        _report_changes(fitted, framework, sentences)
         if macros and fitted.has_dynamic_oracle:
             raise MrpParserError(f"{fitted.name} judges single actions, so macros must be 0")
         if macros:
@@ -92,17 +91,20 @@ class Inventory:
         )
 
 
-def _report_changes(system: TransitionSystem, golds: Iterable[Skeleton]) -> None:
-    graphs = changed = arcs = 0
-    for gold in golds:
+def _report_changes(
+    system: TransitionSystem, framework: Framework, sentences: Sequence[Sentence]
+) -> None:
+    graphs = edges = 0
+    for sentence in sentences:
+        gold = framework.encode(sentence)
         nearest = system.nearest(gold)
-        graphs += 1
-        changed += set(nearest.arcs) != set(gold.arcs) or nearest.tops != gold.tops
-        arcs += len(set(gold.arcs).difference(nearest.arcs))
-    if changed:
+        lost = framework.count_edges(sentence.graph) - len(set(gold.arcs) & set(nearest.arcs))
+        graphs += lost > 0 or len(nearest.arcs) > len(gold.arcs) or nearest.tops != gold.tops
+        edges += lost
+    if graphs:
         logger.warning(
-            f"{system.name} cannot build {changed:,} of the {graphs:,} training graphs. It trains"
-            f" on the nearest ones that it can, in which {arcs:,} edges are changed or left out."
+            f"{system.name} cannot build {graphs:,} of the {len(sentences):,} training graphs. It"
+            f" trains on the nearest ones that it can, which lack {edges:,} of their edges."
         )
 
 

@@ -22,6 +22,7 @@ class Sdp(Framework):
     name = graphs = "sdp"
     systems = (ListArcEager, AttachSystem)
     nodes_are_tokens = True
+    has_spacing = False  # a model trained on an SDP file has only seen tokens with spaces
 
     def tokenize(self, text: str) -> list[Token]:
         return treebank_tokens(text)
@@ -37,22 +38,29 @@ class Sdp(Framework):
                 form, start, end, _ = sentence.tokens[word]
                 label = vertex.tags.get(LABEL) or form
                 nodes.append(Node(word, label, (Anchor(start, end),), properties_in(vertex.tags)))
+        graph = self.blank(sentence)
         return replace(
-            self.blank(sentence),
+            graph,
+            # Lemma and POS are input to the task. A frame is part of the answer.
+            tokens=tuple(
+                token._replace(tags=tuple(tag for tag in token.tags if tag[0] != "frame"))
+                for token in graph.tokens
+            ),
             nodes=tuple(nodes),
             edges=tuple(Edge(words[s], words[t], label) for s, t, label in skeleton.arcs),
             tops=tuple(sorted(words[top] for top in skeleton.tops)),
         )
 
     def complete(self, skeleton: Skeleton) -> Skeleton:
-        """Leave out the tokens that are outside the graph, which need no tags."""
+        """Leave out the tokens outside the graph, and a second label for the same edge."""
         kept = {word: index for index, word in enumerate(sorted(_in_use(skeleton)))}
+        labels: dict[tuple[int, int], str | None] = {}
+        for source, target, label in skeleton.arcs:
+            labels.setdefault((kept[source], kept[target]), label)
         return Skeleton(
             skeleton.length,
             tuple(skeleton.vertices[word] for word in kept),
-            tuple(
-                Arc(kept[source], kept[target], label) for source, target, label in skeleton.arcs
-            ),
+            tuple(Arc(*ends, label) for ends, label in labels.items()),
             tuple(kept[top] for top in skeleton.tops),
         )
 

@@ -58,6 +58,9 @@ class Ud(Framework):
     def has_gold(self, graph: Graph) -> bool:
         return bool(self.relations(graph))
 
+    def count_edges(self, graph: Graph) -> int:
+        return len({relation for relation in self.relations(graph) if relation.head is not None})
+
     def tokenize(self, text: str) -> list[Token]:
         return treebank_tokens(text, split_hyphens=True)
 

@@ -24,7 +24,7 @@ from mrp_parser.transitions.system import TransitionSystem
 # and the logarithms of both frequencies. The network learns a correction for each node.
 _INITIAL_TRUST = (2.0, 2.0, 1.0, 0.2)
 # Each node has a score for each of thousands of rules, and these should stay in the cache.
-_NODES_AT_ONCE = 256
+_CPU_NODES = 256
 
 
 class _Node(NamedTuple):
@@ -111,7 +111,7 @@ class Tagger(nn.Module, FromParams):
         for (tag, lexicon), head in zip(self.lexicons.items(), self.heads, strict=True):
             rules = [lexicon.only_rules.get(node.kind) for node in nodes]
             undecided = (row for row, rule in enumerate(rules) if not rule)
-            while rows := list(islice(undecided, _NODES_AT_ONCE)):
+            while rows := list(islice(undecided, _CPU_NODES if hidden.is_cpu else None)):
                 outputs = head(hidden.index_select(0, on_device(numpy.array(rows), hidden.device)))
                 best, choices = _score(outputs, lexicon, [nodes[row] for row in rows]).max(dim=1)
                 for row, score, choice in zip(rows, best.tolist(), choices.tolist(), strict=True):

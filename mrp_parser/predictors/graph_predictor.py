@@ -16,7 +16,7 @@ from overrides import overrides
 
 from mrp_parser import formats
 from mrp_parser.dataset_readers.batching import cut, pieces
-from mrp_parser.dataset_readers.graph_reader import sentence_of
+from mrp_parser.dataset_readers.graph_reader import GraphReader, sentence_of
 from mrp_parser.errors import InputError
 from mrp_parser.formats import Record, mrp, text
 from mrp_parser.graph import Graph
@@ -26,6 +26,8 @@ from mrp_parser.modules.tensors import Words
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 # Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
 _PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 16
+# Attention over the words pads them to the longest sentence that is decoded with them.
+_PADDED_PIECES = 1 << 16
 
 
 @contextmanager
@@ -45,6 +47,7 @@ class GraphPredictor(Predictor):
     """Keeps the input's `id`. A line without one gets its number. Gold graphs are ignored."""
 
     _model: GraphParser
+    _dataset_reader: GraphReader
     _output: tuple[str, str] | None = None  # the format and the path, unless the format is MRP
 
     # Lines that `allennlp predict` reads ahead in a file, to sort them by length.
@@ -55,14 +58,25 @@ class GraphPredictor(Predictor):
 
     @overrides
     def load_line(self, line: str) -> JsonDict:
-        return _load(Record("<input>", 1, line.rstrip("\r\n"), _json_or_text))
+        return self._load(Record("<input>", 1, line.rstrip("\r\n"), _json_or_text))
 
     @overrides
     def load_file(self, path: str) -> Iterator[JsonDict]:
         """The suffix names the format. Without a known one, each line is JSON or text."""
         if formats.format_by_suffix(path):
-            return map(_load, formats.records(path))
-        return (_load(line._replace(parse=_json_or_text)) for line in formats.records(path, "text"))
+            return map(self._load, formats.records(path))
+        return (
+            self._load(line._replace(parse=_json_or_text)) for line in formats.records(path, "text")
+        )
+
+    def _load(self, record: Record) -> JsonDict:
+        """Finds the faults here, where their file and line are still known."""
+        graph = record.graph()
+        if graph.input is None:
+            raise InputError('there is no "input" text', record.path, record.line, graph.id)
+        if companion := self._dataset_reader.companion:
+            companion.tokens(graph, record.path, record.line)
+        return mrp.to_json(_text_of(graph))
 
     @overrides
     def begin_output(self, path: str) -> str:
@@ -94,10 +108,7 @@ class GraphPredictor(Predictor):
             instance.index_fields(self._model.vocab)
         sentences = [sentence_of(instance) for instance in instances]
         graphs: dict[int, JsonDict] = {}
-        groups = list(cut(range(len(instances)), pieces(instances), _PIECES_TO_ENCODE))
-        # The longest sentence sets the number of steps, so only the shortest should be left over.
-        while groups:
-            groups, joined = groups[:-_GROUPS_TO_DECODE], groups[-_GROUPS_TO_DECODE:]
+        for joined in _groups(pieces(instances)):
             words = Words.join([self._encode([instances[row] for row in g]) for g in joined])
             rows = [row for group in joined for row in group]
             parsed = self._model.parse(words, [sentences[row] for row in rows])
@@ -119,15 +130,22 @@ class GraphPredictor(Predictor):
         return [self._dataset_reader.text_to_instance(_text_of(graph)) for graph in graphs]
 
 
+def _groups(lengths: list[int]) -> Iterator[list[list[int]]]:
+    """Rows to encode together, in lists to decode together.
+
+    The longest sentence sets the number of steps, so the short ones are left over.
+    """
+    groups = list(cut(range(len(lengths)), lengths, _PIECES_TO_ENCODE))
+    while groups:
+        joined = [groups.pop()]
+        room = _PADDED_PIECES // lengths[joined[0][-1]] - len(joined[0])
+        while groups and len(joined) < _GROUPS_TO_DECODE and (room := room - len(groups[-1])) >= 0:
+            joined.append(groups.pop())
+        yield joined
+
+
 def _json_or_text(line: str, path: str, number: int) -> Graph:
     return (mrp if _JSON_OBJECT.match(line) else text).parse_line(line, path, number)
-
-
-def _load(record: Record) -> JsonDict:
-    graph = record.graph()
-    if graph.input is None:
-        raise InputError('there is no "input" text', record.path, record.line, graph.id)
-    return mrp.to_json(_text_of(graph))
 
 
 def _text_of(graph: Graph) -> Graph:

@@ -13,7 +13,8 @@ from collections.abc import Hashable, Iterator
 
 from mrp_parser import dependencies
 from mrp_parser.dependencies import Dependency
-from mrp_parser.graph import Graph
+from mrp_parser.errors import InputError
+from mrp_parser.graph import Graph, same_framework
 from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
 from mrp_parser.scoring.normalization import word_places
 
@@ -55,6 +56,9 @@ def _between_words(
 
 
 def _match(gold: Graph, system: Graph) -> Comparison:
+    if gold.nodes and not same_framework(gold.framework, "ud"):
+        cause = f"attachment scores are for Universal Dependencies, not for {gold.framework}"
+        raise InputError(cause, graph_id=gold.id)
     return compare_sets(_tuples(gold), _tuples(system))
 
 

@@ -11,6 +11,7 @@ from mrp_parser.scoring.attachment import LAS
 from mrp_parser.scoring.edm import EDM
 from mrp_parser.scoring.metric import Counts, Metric
 from mrp_parser.scoring.mrp import MRP
+from mrp_parser.scoring.realignment import realigned, same_text
 from mrp_parser.scoring.sdp import SDP
 
 METRICS: dict[str, Metric] = {"mrp": MRP, "edm": EDM, "sdp": SDP, "las": LAS}
@@ -50,6 +51,11 @@ class Score:
 
     def add(self, gold: Graph, system: Graph) -> None:
         """Score one more pair."""
+        if gold.input and system.input:
+            if same_text(gold.input, system.input):
+                system = realigned(system, gold.input)
+            else:
+                self.other_text.append(system.id)
         comparison = self.metric.match(gold, system)
         for kind, counts in comparison.counts.items():
             self.counts[kind] += counts
@@ -85,8 +91,6 @@ def score(gold: Iterable[Graph], system: Iterable[Graph], metric: str = "mrp") -
             result.repeated.append(graph.id)
         elif partner := _take_partner(key, unpaired):
             result.add(partner, graph)
-            if len({"".join(g.input.split()) for g in (partner, graph) if g.input}) > 1:
-                result.other_text.append(graph.id)
         else:
             result.surplus.append(graph.id)
         seen.add(key)

@@ -5,7 +5,6 @@ In "Owls, we think, hunt." the anchors "Owls," and "Owls" are the same, as are t
 """
 
 from collections.abc import Hashable, Iterable
-from itertools import accumulate
 
 from mrp_parser.graph import Anchor, Edge, Graph, NamedValues, Value
 
@@ -47,17 +46,13 @@ def anchorings(gold: Graph, system: Graph) -> tuple[dict[int, Hashable], dict[in
 
 
 def word_places(graph: Graph, trim: bool) -> dict[int, Hashable]:
-    """For each node, its anchors, counted without white space: some formats do not keep that."""
-    text = graph.input or ""
-    if not text:
-        return {node.id: node.anchors or node.id for node in graph.nodes}
-    visible = [0, *accumulate(not character.isspace() for character in text)]
-
-    def place(anchor: Anchor) -> tuple[int, int]:
-        start, end = _trimmed(anchor, text) if trim else anchor
-        return visible[start], visible[end]
-
-    return {node.id: tuple(map(place, node.anchors)) or node.id for node in graph.nodes}
+    """For each node, its anchors or, for want of any, its id. Bare marks keep their places."""
+    text = graph.input if trim else None
+    return {
+        node.id: tuple(_trimmed(anchor, text) if text else anchor for anchor in node.anchors)
+        or node.id
+        for node in graph.nodes
+    }
 
 
 def _anchoring(graph: Graph, trim: bool) -> dict[int, Hashable]:

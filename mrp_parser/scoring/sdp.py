@@ -13,15 +13,16 @@ from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
 from mrp_parser.scoring.normalization import plain_edge, word_places
 
 
-def _tuples(graph: Graph) -> dict[str, set[Hashable]]:
-    place = word_places(graph, trim=True)
+def _tuples(graph: Graph, trim: bool) -> dict[str, set[Hashable]]:
+    place = word_places(graph, trim)
     edges = [(place[e.source], place[e.target], e.label) for e in map(plain_edge, graph.edges)]
     tops = [(None, place[top]) for top in graph.tops]
     return {"labeled": {*edges, *tops}, "unlabeled": {*(edge[:2] for edge in edges), *tops}}
 
 
 def _match(gold: Graph, system: Graph) -> Comparison:
-    return compare_sets(_tuples(gold), _tuples(system))
+    trim = bool(gold.input and system.input)
+    return compare_sets(_tuples(gold, trim), _tuples(system, trim))
 
 
 SDP = Metric(("labeled", "unlabeled"), _match, headline="labeled")

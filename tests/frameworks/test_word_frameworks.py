@@ -6,11 +6,13 @@ import pytest
 
 from mrp_parser import dependencies, formats
 from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import Dm, EnhancedUd, Ud, replay
 from mrp_parser.frameworks.inventory import Inventory
 from mrp_parser.graph import Anchor, Graph
 from mrp_parser.scoring import score
 from mrp_parser.tokens import treebank_tokens
+from mrp_parser.transitions.skeleton import Arc
 
 
 @pytest.fixture
@@ -135,3 +137,27 @@ def test_the_tokenizer_finds_the_anchors_of_the_gold_sample(mrp_data):
     for graph in formats.read(mrp_data / "dm/wsj.mrp.gz"):
         spans = {token[1:3] for token in treebank_tokens(graph.input)}
         assert {node.anchors[0] for node in graph.nodes} <= spans
+
+
+def test_edges_at_empty_nodes_count_as_changes(trees, caplog):
+    Inventory.fit([EnhancedUd().sentence(graph) for graph in trees])
+    assert "cannot build 1 of the 12" in caplog.text and "lack 4 of their edges" in caplog.text
+
+
+def test_a_parse_with_two_labels_on_an_edge_can_be_written_as_sdp():
+    sentence = Dm().sentence(Graph("1", "Owls hunt"))
+    parsed = Dm().encode(sentence)._replace(arcs=(Arc(1, 0, "a"), Arc(0, 1, "b"), Arc(1, 0, "c")))
+    rows = formats.sdp.encode(Dm().decode(Dm().complete(parsed), sentence)).split("\n")[1:3]
+    assert [row.split("\t")[7:] for row in rows] == [["_", "a"], ["b", "_"]]
+
+
+def test_ranges_are_kept_only_with_the_tokens_that_they_number(trees, tmp_path):
+    graph, path = trees[5], tmp_path / "companion.mrp"
+    dogs, do, _, *rest = graph.nodes
+    merged = do._replace(label="don't", anchors=(Anchor(5, 10),))
+    for nodes, is_kept in (graph.nodes, True), ((dogs, merged, *rest), False):
+        formats.write([replace(graph, nodes=nodes, edges=())], path)
+        text = formats.conllu.encode(replay(graph, companion=Companion(str(path))).graph)
+        assert ("2-3\tdon't" in text) == is_kept
+        (tmp_path / "out.conllu").write_text(text)
+        assert next(formats.read(tmp_path / "out.conllu")).input == graph.input

@@ -75,3 +75,22 @@ def test_sdp_files_pair_with_either_framework_whatever_their_spacing(fixtures):
     assert score([system], [gold], "sdp").total == Counts(3, 3, 2)
     with pytest.raises(InputError, match="could be dm or psd"):
         score([system, replace(system, framework="psd")], [gold], "sdp")
+
+
+@pytest.mark.parametrize("metric", ["mrp", "sdp"])
+def test_another_spelling_of_the_text_costs_nothing(metric):
+    def graph(text, *words):
+        spans = (Anchor(start := text.index(word), start + len(word)) for word in words)
+        nodes = tuple(Node(n, "x", (span,)) for n, span in enumerate(spans))
+        return Graph("1", text, "dm", nodes, (Edge(1, 0, "a"), Edge(2, 3, "b")), (2,))
+
+    gold = graph('"Owls"--they hunt, a lot', "Owls", "they", "hunt", ",")
+    system = graph("“ Owls ” – they hunt , a lot", "Owls", "they", "hunt", ",")
+    for result in score([gold], [system], metric), score([system], [gold], metric):
+        assert (result.total.f1, result.other_text) == (1, [])
+
+
+def test_attachment_scores_refuse_other_graphs(fixtures):
+    gold = list(formats.read(fixtures / "eds/dev.mrp"))
+    with pytest.raises(InputError, match="not for eds"):
+        score(gold, gold, "las")

@@ -17,7 +17,7 @@ OWLS = Graph(
     edges=(Edge(0, 1, "BV"), Edge(2, 1, "ARG1")),
     tops=(2,),
 )
-every_metric = pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
+every_metric = pytest.mark.parametrize("metric", [MRP, EDM], ids=["mrp", "edm"])
 
 
 def total(metric, gold, system):
