@@ -1,2 +1,2 @@
 // Projective dependency trees, built from the bottom up.
-(import 'parts.libsonnet').everyday('ud', { system: 'arc_standard' }, epochs=6)
+(import 'parts.libsonnet').everyday('ud', { system: 'arc_standard' }, epochs=4)

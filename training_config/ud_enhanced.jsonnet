@@ -1,2 +1,2 @@
 // Enhanced Universal Dependencies, by HIT-SCIR's transition system.
-(import 'parts.libsonnet').everyday('enhanced_ud', { system: 'list_arc_eager' }, epochs=6)
+(import 'parts.libsonnet').everyday('enhanced_ud', { system: 'list_arc_eager' }, epochs=4)

@@ -1,2 +1,2 @@
 // Dependency trees whose arcs may cross.
-(import 'parts.libsonnet').everyday('ud', { system: 'swap' }, epochs=6)
+(import 'parts.libsonnet').everyday('ud', { system: 'swap' }, epochs=4)

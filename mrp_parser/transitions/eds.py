@@ -133,28 +133,31 @@ class Shift(Move):
 
 
 class Drop(Move):
-    """Discard the token b0, then restore. The last token waits until every node has ended."""
+    """Discard the token b0, then restore. The last token ends the nodes that are still open.
+
+    Barring the move until they have ended would leave a model that has overlooked one with
+    no action that it wants, and it then starts nodes until the budget is spent.
+    """
 
     name = "DROP"
 
     def allowed(self, state: State) -> bool:
-        if state.b0 == state.length - 1:
-            return not state.unanchored
         return state.b0 not in state.vertices
 
     def apply(self, state: State, label: Label) -> None:
-        state.buffer.pop()
+        token = state.buffer.pop()
         state.restore()
+        if not state.buffer.items:
+            for node in list(state.unanchored):
+                state.add_span(node, Span(state.origins[node], token))
 
 
 class Pass(Move):
-    """Park s0, unless that takes away its last chance to end."""
+    """Park s0."""
 
     name, optional = "PASS", True
 
     def allowed(self, state: State) -> bool:
-        if state.s0 in state.unanchored:
-            return state.b0 != state.length - 1
         return state.s0 != NOTHING
 
     def apply(self, state: State, label: Label) -> None:
@@ -261,5 +264,3 @@ class EdsOracle(RuleOracle):
         if not state.unanchored.isdisjoint(self._ending[token]):
             yield PASS, None
         yield DROP, None
-        # At the last token with the budget spent, s0 makes way for the open nodes beneath it.
-        yield REDUCE, None

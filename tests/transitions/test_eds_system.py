@@ -119,3 +119,14 @@ def test_a_token_starts_a_bounded_number_of_nodes():
     vertices = (Vertex("_n", (Span(0, 0),)),) * 100 + (Vertex("_v", (Span(1, 1),)),)
     _, built = SYSTEM.derive(Skeleton(2, vertices))
     assert Counter(v.kind for v in built.vertices) == {"_n": eds.MAX_NODES_PER_TOKEN, "_v": 1}
+
+
+def test_the_last_token_ends_the_nodes_that_are_still_open():
+    ids, state = (
+        {str(action): n for n, action in enumerate(SYSTEM.actions)},
+        SYSTEM.initial_state(3),
+    )
+    for name in ["DROP", "START(_n)", "SHIFT", "DROP", "PASS", "DROP"]:
+        assert SYSTEM.allows(state, ids[name])
+        SYSTEM.apply(state, ids[name])
+    assert SYSTEM.is_final(state) and state.skeleton().vertices == (Vertex("_n", (Span(1, 2),)),)
