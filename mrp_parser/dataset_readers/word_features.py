@@ -1,6 +1,7 @@
 """Small vocabularies over words: case and spacing, ending, lemma and part of speech."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import regex
 from allennlp.data import Token, TokenIndexer, Vocabulary
@@ -16,6 +17,7 @@ def follows_space(tokens: Sequence[Token], index: int) -> bool:
     return index == 0 or tokens[index - 1].idx_end != tokens[index].idx
 
 
+@lru_cache(maxsize=1 << 14)
 def shape(word: str) -> str:
     """`Xx` for Kim, `X` for IBM, `dpd` for 1.5."""
     return "".join(str(match.lastgroup) for match in _CLASSES.finditer(word[:12]))[:4]

@@ -63,11 +63,11 @@ class WordPieceIndexer(TokenIndexer):
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
         ids: list[int] = []
         words: list[int] = []
-        for index, token in enumerate(tokens):
-            # Byte-level vocabularies tell a word's start by the space before it.
-            pieces = self._split(" " * follows_space(tokens, index) + token.ensure_text())
-            pooled = {"mean": range(len(pieces)), "first": [0], "last": [len(pieces) - 1]}
-            words += [index + 1 if i in pooled[self._pooling] else 0 for i in range(len(pieces))]
+        # Byte-level vocabularies tell a word's start by the space before it.
+        texts = [" " * follows_space(tokens, i) + t.ensure_text() for i, t in enumerate(tokens)]
+        for word, pieces in enumerate(self._split(texts), 1):
+            others = [word if self._pooling == "mean" else 0] * (len(pieces) - 1)
+            words += [word, *others] if self._pooling == "first" else [*others, word]
             ids += pieces
         indexed = self.get_empty_token_list()
         for window, owned in _windows(len(ids), self._room):
@@ -83,14 +83,15 @@ class WordPieceIndexer(TokenIndexer):
     def get_empty_token_list(self) -> IndexedTokenList:
         return {"pieces": [], "positions": [], "owners": [], "mask": []}
 
-    def _split(self, word: str) -> list[int]:
-        if word not in self._cache:
-            if len(self._cache) >= _CACHED_WORDS:
-                self._cache.clear()
-            pieces = self._tokenizer.encode(word, add_special_tokens=False, verbose=False)
-            # Tokenizers drop some characters, such as the zero-width space.
-            self._cache[word] = pieces or [self._tokenizer.unk_token_id or 0]
-        return self._cache[word]
+    def _split(self, words: list[str]) -> list[list[int]]:
+        if len(self._cache) >= _CACHED_WORDS:
+            self._cache.clear()
+        if new := [word for word in words if word not in self._cache]:
+            split = self._tokenizer(new, add_special_tokens=False, verbose=False)["input_ids"]
+            for word, pieces in zip(new, split, strict=True):
+                # Tokenizers drop some characters, such as the zero-width space.
+                self._cache[word] = pieces or [self._tokenizer.unk_token_id or 0]
+        return [self._cache[word] for word in words]
 
 
 def _windows(length: int, room: int) -> Iterator[tuple[range, range]]:

@@ -101,7 +101,9 @@ class GraphParser(Model):
         self._exploration = exploration
         self._bfloat16 = precision == "bfloat16"
         if precision == "int8":
+            # The layers that run at every step get too few rows to gain by it.
             use_int8(self.embedder)
+            use_int8(self.tagger)
 
     @overrides(check_signature=False)
     def forward(self, words: TextFieldTensors, sentence: list[Sentence]) -> dict[str, Any]:

@@ -62,10 +62,10 @@ class _Read(torch.autograd.Function):
 
 
 class Table:
-    """Vectors by number. Each is written once, before it is read."""
+    """Vectors by number. Each is written once, before it is read. It grows past `capacity`."""
 
-    def __init__(self, first_rows: Tensor) -> None:
-        self._rows = _Rows(torch.empty_like(first_rows))
+    def __init__(self, first_rows: Tensor, capacity: int = 0) -> None:
+        self._rows = _Rows(_empty(max(capacity, len(first_rows)), like=first_rows))
         self._link = first_rows.new_zeros(())
         self._device = first_rows.device
         self.write(numpy.arange(len(first_rows)), first_rows)
@@ -73,7 +73,7 @@ class Table:
     def write(self, ids: Ids, values: Tensor) -> None:
         old, highest = self._rows.values, int(ids.max())
         if highest >= old.size(0):
-            self._rows.values = old.new_empty(2 * highest + 2, old.size(1))
+            self._rows.values = _empty(2 * highest + 2, like=old)
             self._rows.values[: len(old)] = old
         rows = on_device(ids, self._device)
         if torch.is_grad_enabled():
@@ -87,6 +87,13 @@ class Table:
         if torch.is_grad_enabled():
             return _Read.apply(self._rows, rows, self._link)
         return self._rows.read(rows)
+
+
+def _empty(rows: int, like: Tensor) -> Tensor:
+    if like.is_cpu and like.dtype == torch.float32:
+        # NumPy asks the system for huge pages. Faulting small ones in takes a tenth of a parse.
+        return torch.from_numpy(numpy.empty((rows, like.size(1)), numpy.float32))
+    return like.new_empty(rows, like.size(1))
 
 
 @dataclass

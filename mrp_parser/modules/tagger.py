@@ -24,7 +24,7 @@ from mrp_parser.transitions.system import TransitionSystem
 # and the logarithms of both frequencies. The network learns a correction for each node.
 _INITIAL_TRUST = (2.0, 2.0, 1.0, 0.2)
 # Each node has a score for each of thousands of rules, and these should stay in the cache.
-_CPU_NODES = 256
+_CPU_NODES = 128
 
 
 class _Node(NamedTuple):

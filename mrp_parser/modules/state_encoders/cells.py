@@ -8,6 +8,13 @@ from torch import Tensor, nn
 from mrp_parser.modules.recurrence import SharedWeights
 
 
+def tanh(inputs: Tensor) -> Tensor:
+    """By way of the sigmoid where no gradient is needed, which halves the time on some CPUs."""
+    if inputs.requires_grad or not inputs.is_cpu:
+        return inputs.tanh()
+    return (inputs * 2).sigmoid_().mul_(2).sub_(1)
+
+
 class StackCell(nn.Module):
     """An LSTM cell of several layers, optionally with highway gates (Zhang et al. 2016).
 
@@ -57,8 +64,8 @@ class StackCell(nn.Module):
             projected = linear(projection, torch.cat([inputs, hiddens[layer]], dim=1))
             candidate, gates = projected.split([width, projected.size(1) - width], dim=1)
             admit, keep, emit, *highway = gates.sigmoid().split(width, dim=1)
-            cells[layer] = torch.addcmul(keep * cells[layer], admit, candidate.tanh())
-            output = emit * cells[layer].tanh()
+            cells[layer] = torch.addcmul(keep * cells[layer], admit, tanh(candidate))
+            output = emit * tanh(cells[layer])
             if highway:
                 output = torch.lerp(linear(self.carries[layer], inputs), output, highway[0])
             hiddens[layer] = inputs = output

@@ -15,12 +15,14 @@ from overrides import overrides
 from torch import Tensor, nn
 
 from mrp_parser.modules.recurrence import SharedWeights, Table
-from mrp_parser.modules.state_encoders.cells import StackCell
+from mrp_parser.modules.state_encoders.cells import StackCell, tanh
 from mrp_parser.modules.state_encoders.state_encoder import StateEncoder
 from mrp_parser.modules.tensors import Words, on_device
 from mrp_parser.transitions.features import Ids
 from mrp_parser.transitions.system import TransitionSystem
 from mrp_parser.transitions.trace import STRUCTURES, Cells, Items, States, Steps
+
+_CELLS_PER_TOKEN = 4  # at most, in a usual batch
 
 
 @dataclass
@@ -34,6 +36,7 @@ class StackLstmMemory:
     # The history LSTM's hidden states, then its memories, for the states from `first_state` on.
     history: Tensor
     first_state: int = 0
+    action_gates: Tensor | None = None  # by macro, the input's share of its first layer's gates
 
     def history_of(self, states: Ids) -> Tensor:
         """Zeros for state 0."""
@@ -116,11 +119,12 @@ class StackLstm(StateEncoder):
             ones = words.vectors.new_ones(len(STRUCTURES), len(words.lengths), width)
             dropout = nn.functional.dropout(ones, self.dropout)
         tops = zip(self.outputs, self.empty[:, self._top_layer], strict=False)
+        capacity = _CELLS_PER_TOKEN * len(words.vectors)
         return StackLstmMemory(
             device=words.vectors.device,
-            items=Table(words.vectors),
-            cells=Table(nn.functional.pad(self.empty, (0, self.empty.size(1)))),
-            shares=Table(torch.stack([output(top) for output, top in tops])),
+            items=Table(words.vectors, capacity),
+            cells=Table(nn.functional.pad(self.empty, (0, self.empty.size(1))), capacity),
+            shares=Table(torch.stack([output(top) for output, top in tops]), capacity),
             linear=SharedWeights(),
             dropout=dropout,
             history=words.vectors.new_zeros(1, 2 * self.num_layers * self.hidden_dim),
@@ -165,7 +169,7 @@ class StackLstm(StateEncoder):
         else:
             parts = [memory.items.read(items.word)]
         parts.append(self.kinds(on_device(items.kind, memory.device)))
-        memory.items.write(items.id, memory.linear(self.node, torch.cat(parts, dim=1)).tanh())
+        memory.items.write(items.id, tanh(memory.linear(self.node, torch.cat(parts, dim=1))))
 
     def _push(self, memory: StackLstmMemory, structure: int, cells: Cells) -> Tensor:
         dropout: tuple[Tensor, ...] = ()
@@ -191,10 +195,23 @@ class StackLstm(StateEncoder):
 
     def _extend_histories(self, memory: StackLstmMemory, states: States) -> Tensor:
         """One step of `self.history`, whose own call has too much overhead for that."""
-        parts = list(memory.history_of(states.previous).split(self.hidden_dim, dim=1))
-        inputs = self.actions(on_device(states.macro, memory.device))
-        for layer, weights in enumerate(self.history.all_weights):
-            both = slice(layer, None, self.num_layers)
-            parts[both] = torch.lstm_cell(inputs, parts[both], *weights)
-            inputs = parts[layer]
-        return torch.cat(parts, dim=1) * on_device(states.previous[:, None] > 0, memory.device)
+        width, layers = self.hidden_dim, self.num_layers
+        parts = list(memory.history_of(states.previous).split(width, dim=1))
+        for layer, (from_input, from_hidden, *biases) in enumerate(self.history.all_weights):
+            if layer:
+                gates = nn.functional.linear(parts[layer - 1], from_input, sum(biases))
+            else:
+                if memory.action_gates is None:
+                    memory.action_gates = nn.functional.linear(
+                        self.actions.weight, from_input, sum(biases)
+                    )
+                gates = memory.action_gates.index_select(0, on_device(states.macro, memory.device))
+            gates = gates.addmm_(parts[layer], from_hidden.T)
+            admit, keep, _, emit = gates.sigmoid().chunk(4, dim=1)
+            candidate = tanh(gates[:, 2 * width : 3 * width])
+            parts[layers + layer] = torch.addcmul(keep * parts[layers + layer], admit, candidate)
+            parts[layer] = emit * tanh(parts[layers + layer])
+        histories = torch.cat(parts, dim=1)
+        if states.previous.all():
+            return histories
+        return histories * on_device(states.previous[:, None] > 0, memory.device)
