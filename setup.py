@@ -18,6 +18,7 @@ prepare(ROOT / BUNDLED)
 PARSER_REQUIRES = [
     "conllu>=5,<7",
     "jsonnet>=0.20,<1",
+    "more-itertools>=9",
     "numpy>=1.26,<3",
     "overrides>=7.4,<8",
     "regex>=2023.6.3",
@@ -28,7 +29,6 @@ PARSER_REQUIRES = [
 ALLENNLP_REQUIRES = [
     "cached-path>=1.6,<2",
     "filelock>=3.12,<4",
-    "more-itertools>=8.12",
     "tensorboardX>=2.6,<3",
     "termcolor>=1.1",
     "tqdm>=4.62,<5",

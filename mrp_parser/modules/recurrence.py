@@ -105,7 +105,7 @@ class _Uses:
 
 class _Collect(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, uses: _Uses, weight: Tensor, bias: Tensor) -> Tensor:
+    def forward(ctx: Any, uses: _Uses, weight: Tensor, bias: Tensor | None) -> Tensor:
         ctx.uses = uses
         return weight.new_zeros(())
 
@@ -113,7 +113,7 @@ class _Collect(torch.autograd.Function):
     def backward(ctx: Any, *_: Tensor) -> tuple[Tensor | None, ...]:
         inputs, gradients = torch.cat(ctx.uses.inputs), torch.cat(ctx.uses.gradients)
         ctx.uses.inputs, ctx.uses.gradients = [], []
-        return None, gradients.T @ inputs, gradients.sum(0)
+        return None, gradients.T @ inputs, gradients.sum(0) if ctx.needs_input_grad[2] else None
 
 
 class _Use(torch.autograd.Function):
@@ -121,7 +121,7 @@ class _Use(torch.autograd.Function):
     def forward(ctx: Any, uses: _Uses, inputs: Tensor, link: Tensor) -> Tensor:
         ctx.uses, ctx.zero = uses, link.detach()
         ctx.save_for_backward(inputs)
-        return torch.addmm(uses.layer.bias, inputs, uses.layer.weight.T)
+        return uses.layer.forward(inputs)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:

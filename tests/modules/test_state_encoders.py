@@ -156,11 +156,11 @@ def transparent(encoder):
 
 def test_the_buffer_is_an_lstm_over_the_reversed_sentence(words):
     encoder, lstm = transparent(StackLstm(WIDTH, 16, SYSTEM, hidden_dim=4)), torch.nn.LSTM(WIDTH, 4)
-    gates, order = encoder.cells[2].gates[0], [1, 2, 0, 3]  # torch has the candidate third
-    weight, bias = (
-        p.detach().unflatten(0, (4, 4))[order].flatten(0, 1) for p in gates.parameters()
+    order = [1, 2, 0, 3]  # torch has the candidate third
+    from_inputs, bias, from_hidden = (
+        p.detach().unflatten(0, (4, 4))[order].flatten(0, 1) for p in encoder.cells[2].parameters()
     )
-    values = [weight[:, :WIDTH], weight[:, WIDTH:], bias, torch.zeros(16)]
+    values = [from_inputs, from_hidden, bias, torch.zeros(16)]
     lstm.load_state_dict(dict(zip(lstm.state_dict(), values, strict=True)))
     drop = [str(action) for action in SYSTEM.actions].index("DROP")
     (states,) = at_once(encoder, words, [(0, [drop] * LENGTHS[0])])

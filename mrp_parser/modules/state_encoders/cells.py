@@ -25,48 +25,51 @@ class StackCell(nn.Module):
     def __init__(self, input_dim: int, hidden_dim: int, layers: int, highway: bool) -> None:
         super().__init__()
         self.hidden_dim = hidden_dim
-        widths = [input_dim] + [hidden_dim] * (layers - 1)
         # The gates' order is candidate, input, forget, output and, if there is one, highway.
-        gates = [nn.Linear(width + hidden_dim, (4 + highway) * hidden_dim) for width in widths]
-        for layer, width in zip(gates, widths, strict=True):
-            for gate in layer.weight.detach().split(hidden_dim):
-                for block in gate.split([width, hidden_dim], dim=1):
-                    block.copy_(nn.init.orthogonal_(torch.empty(block.shape)))
+        # An input's projection ends with what the highway carries.
+        gates = (4 + highway) * hidden_dim
+        widths = [input_dim] + [hidden_dim] * (layers - 1)
+        from_inputs = [nn.Linear(width, gates + highway * hidden_dim) for width in widths]
+        from_hidden = [nn.Linear(hidden_dim, gates, bias=False) for _ in widths]
+        for layer in *from_inputs, *from_hidden:
+            for block in layer.weight.detach()[:gates].split(hidden_dim):
+                nn.init.orthogonal_(block)
+        for layer in from_inputs:
             nn.init.zeros_(layer.bias)
             nn.init.ones_(layer.bias[2 * hidden_dim : 3 * hidden_dim])
-        self.gates = nn.ModuleList(gates)
-        carries = [nn.Linear(width, hidden_dim) for width in widths if highway]
-        for carry in carries:
             # A fresh highway gate is half open, so this passes the first `hidden_dim` inputs on
             # unchanged. With random weights the item on top would fade from layer to layer.
-            carry.weight.detach().copy_(2 * torch.eye(*carry.weight.shape))
-            nn.init.zeros_(carry.bias)
-        self.carries = nn.ModuleList(carries)
+            carry = layer.weight.detach()[gates:]
+            carry.copy_(2 * torch.eye(*carry.shape))
+        self.from_inputs, self.from_hidden = nn.ModuleList(from_inputs), nn.ModuleList(from_hidden)
+
+    def project(self, items: Tensor, linear: SharedWeights) -> Tensor:
+        """The part of a push that does not depend on the cell beneath, and so need not wait."""
+        return linear(self.from_inputs[0], items)
 
     def forward(
-        self,
-        inputs: Tensor,
-        beneath: Tensor,
-        dropout: Sequence[Tensor],
-        linear: SharedWeights,
+        self, projected: Tensor, beneath: Tensor, dropout: Sequence[Tensor], linear: SharedWeights
     ) -> tuple[Tensor, Tensor]:
         """The new cells, and their top layer's output.
 
         `dropout`, unless it is empty, has a mask for each hidden state and each upper input.
         """
-        width, layers = self.hidden_dim, len(self.gates)
-        parts = list(beneath.split(width, dim=1))
+        width, layers = self.hidden_dim, len(self.from_hidden)
+        parts = list(beneath.chunk(2 * layers, dim=1))
         hiddens, cells = parts[:layers], parts[layers:]
-        for layer, projection in enumerate(self.gates):
-            if dropout:
-                hiddens[layer] = hiddens[layer] * dropout[layer]
-                inputs = inputs * dropout[layers + layer - 1] if layer else inputs
-            projected = linear(projection, torch.cat([inputs, hiddens[layer]], dim=1))
-            candidate, gates = projected.split([width, projected.size(1) - width], dim=1)
+        for layer, from_hidden in enumerate(self.from_hidden):
+            if layer:
+                below = hiddens[layer - 1]
+                below = below * dropout[layers + layer - 1] if dropout else below
+                projected = linear(self.from_inputs[layer], below)
+            hidden = hiddens[layer] * dropout[layer] if dropout else hiddens[layer]
+            recurrent = linear(from_hidden, hidden)
+            own, carried = projected.split(
+                [recurrent.size(1), projected.size(1) - recurrent.size(1)], 1
+            )
+            candidate, gates = (own + recurrent).split([width, own.size(1) - width], dim=1)
             admit, keep, emit, *highway = gates.sigmoid().split(width, dim=1)
             cells[layer] = torch.addcmul(keep * cells[layer], admit, tanh(candidate))
             output = emit * tanh(cells[layer])
-            if highway:
-                output = torch.lerp(linear(self.carries[layer], inputs), output, highway[0])
-            hiddens[layer] = inputs = output
-        return torch.cat(hiddens + cells, dim=1), inputs
+            hiddens[layer] = torch.lerp(carried, output, highway[0]) if highway else output
+        return torch.cat(hiddens + cells, dim=1), hiddens[-1]

@@ -7,10 +7,14 @@ long the derivations are. With it, a node depends on earlier outputs, and waves 
 the steps.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import cast
 
 import numpy
 import torch
+from more_itertools import constrained_batches
 from overrides import overrides
 from torch import Tensor, nn
 
@@ -23,6 +27,7 @@ from mrp_parser.transitions.system import TransitionSystem
 from mrp_parser.transitions.trace import STRUCTURES, Cells, Items, States, Steps
 
 _CELLS_PER_TOKEN = 4  # at most, in a usual batch
+_PROJECTED_CELLS = 1024  # at once; more would fall out of the cache before their turn
 
 
 @dataclass
@@ -140,14 +145,18 @@ class StackLstm(StateEncoder):
 
     def _summarize(self, memory: StackLstmMemory, steps: Steps, history: Tensor) -> Tensor:
         pushed: list[list[tuple[Ids, Tensor]]] = [[] for _ in STRUCTURES]
-        for wave in steps.waves:
-            if wave.items:
-                self._make_items(memory, wave.items)
-            for structure, cells in wave.cells.items():
-                pushed[structure].append((cells.id, self._push(memory, structure, cells)))
-        for output, waves in zip(self.outputs, pushed, strict=False):
-            if waves:
-                ids, tops = zip(*waves, strict=True)
+        # From one wave with items to the next, the structures do not depend on each other.
+        starts = [index for index, wave in enumerate(steps.waves) if wave.items or not index]
+        for start, end in pairwise([*starts, len(steps.waves)]):
+            if items := steps.waves[start].items:
+                self._make_items(memory, items)
+            for structure, found in enumerate(pushed):
+                waves = steps.waves[start:end]
+                if cells := [wave.cells[structure] for wave in waves if structure in wave.cells]:
+                    found += self._push(memory, structure, cells)
+        for output, found in zip(self.outputs, pushed, strict=False):
+            if found:
+                ids, tops = zip(*found, strict=True)
                 memory.shares.write(numpy.concatenate(ids), output(torch.cat(tops)))
         states = steps.states
         shares = memory.shares.read(numpy.stack([states.stack, states.parked, states.buffer], 1))
@@ -171,15 +180,26 @@ class StackLstm(StateEncoder):
         parts.append(self.kinds(on_device(items.kind, memory.device)))
         memory.items.write(items.id, tanh(memory.linear(self.node, torch.cat(parts, dim=1))))
 
-    def _push(self, memory: StackLstmMemory, structure: int, cells: Cells) -> Tensor:
-        dropout: tuple[Tensor, ...] = ()
-        if memory.dropout is not None:
-            masks = memory.dropout[structure, on_device(cells.sentence, memory.device)]
-            dropout = masks.split(self.hidden_dim, dim=1)
-        inputs, beneath = memory.items.read(cells.item), memory.cells.read(cells.parent)
-        vectors, top = self.cells[structure](inputs, beneath, dropout, memory.linear)
-        memory.cells.write(cells.id, vectors)
-        return top
+    def _push(
+        self, memory: StackLstmMemory, structure: int, waves: list[Cells]
+    ) -> Iterator[tuple[Ids, Tensor]]:
+        """Gives each wave's cells with their top layer's output."""
+        cell = cast(StackCell, self.cells[structure])
+        groups = constrained_batches(
+            waves, _PROJECTED_CELLS, get_len=lambda c: len(c.id), strict=False
+        )
+        for group in groups:
+            items = memory.items.read(numpy.concatenate([cells.item for cells in group]))
+            inputs = cell.project(items, memory.linear).split([len(cells.id) for cells in group])
+            for cells, projected in zip(group, inputs, strict=True):
+                dropout: tuple[Tensor, ...] = ()
+                if memory.dropout is not None:
+                    masks = memory.dropout[structure, on_device(cells.sentence, memory.device)]
+                    dropout = masks.split(self.hidden_dim, dim=1)
+                beneath = memory.cells.read(cells.parent)
+                vectors, top = cell(projected, beneath, dropout, memory.linear)
+                memory.cells.write(cells.id, vectors)
+                yield cells.id, top
 
     def _run_histories(self, states: States, device: torch.device) -> Tensor:
         """The top layer's output for whole derivations: (states, hidden_dim)."""
