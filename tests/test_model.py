@@ -78,7 +78,9 @@ def test_hit_scir_freezes_the_encoder_for_one_epoch(build_parser, configs):
     assert all(p.requires_grad for _, p in named)
 
 
-def test_blank_text_gives_an_empty_graph_alone_or_in_a_batch(predictor):
+@pytest.mark.parametrize("name", CONFIGS)
+def test_blank_text_gives_an_empty_graph_alone_or_in_a_batch(build_parser, name):
+    predictor = GraphPredictor(*reversed(build_parser(name)))
     assert predictor.predict(" ")["nodes"] == []
     blank, other = predictor.predict_batch_json([{"input": ""}, {"input": "Hi"}])
     assert (blank["input"], blank["nodes"], blank["id"], other["id"]) == ("", [], "1", "2")

@@ -71,7 +71,7 @@ class Table:
         self.write(numpy.arange(len(first_rows)), first_rows)
 
     def write(self, ids: Ids, values: Tensor) -> None:
-        old, highest = self._rows.values, int(ids.max())
+        old, highest = self._rows.values, int(ids.max(initial=0))
         if highest >= old.size(0):
             self._rows.values = _empty(2 * highest + 2, like=old)
             self._rows.values[: len(old)] = old

@@ -218,12 +218,13 @@ class StackLstm(StateEncoder):
         width, layers = self.hidden_dim, self.num_layers
         parts = list(memory.history_of(states.previous).split(width, dim=1))
         for layer, (from_input, from_hidden, *biases) in enumerate(self.history.all_weights):
+            bias = biases[0] + biases[1]
             if layer:
-                gates = nn.functional.linear(parts[layer - 1], from_input, sum(biases))
+                gates = nn.functional.linear(parts[layer - 1], from_input, bias)
             else:
                 if memory.action_gates is None:
                     memory.action_gates = nn.functional.linear(
-                        self.actions.weight, from_input, sum(biases)
+                        self.actions.weight, from_input, bias
                     )
                 gates = memory.action_gates.index_select(0, on_device(states.macro, memory.device))
             gates = gates.addmm_(parts[layer], from_hidden.T)
