@@ -164,6 +164,19 @@ _LATE_IMPORTS = (
         ),
     ),
     Edit(
+        "collecting garbage among torch's million objects takes a quarter of a short command",
+        (
+            Replace(
+                "__main__.py",
+                "def run():\n",
+                "def run():\n    gc.set_threshold(100_000)\n    atexit.register(gc.freeze)\n",
+            ),
+            Replace(
+                "__main__.py", "import logging\n", "import atexit\nimport gc\nimport logging\n"
+            ),
+        ),
+    ),
+    Edit(
         "transformers and tensorboardX are slow to import, and few runs use these parts",
         (
             Drop(_SCHEDULERS, ("import transformers.optimization",)),
