@@ -120,7 +120,7 @@
     words=self.transformer(
       self.minilm, embedder={ layer_mix: true, train_embeddings: false, dropout: 0 }
     ) + self.with_spelling,
-    model={ state_encoder: { type: 'stack_lstm', highway: true }, dropout: 0.05 },
+    model={ state_encoder: { type: 'stack_lstm', highway: true }, dropout: 0.05, precision: 'int8' },
     training=self.quick_training { trainer+: { num_epochs: epochs } },
     transitions=transitions,
   ),

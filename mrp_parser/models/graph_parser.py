@@ -75,7 +75,7 @@ class GraphParser(Model):
         dropout: float = 0.0,
         metrics: list[str] | None = None,
         exploration: float = 0.5,
-        precision: str = "int8",
+        precision: str = "float32",
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
