@@ -25,9 +25,9 @@ from mrp_parser.modules.tensors import Words
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 # Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
-_PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 16
+_PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 24
 # Attention over the words pads them to the longest sentence that is decoded with them.
-_PADDED_PIECES = 1 << 16
+_PADDED_PIECES = 1 << 17
 
 
 @contextmanager

@@ -27,7 +27,7 @@ from mrp_parser.transitions.system import TransitionSystem
 from mrp_parser.transitions.trace import STRUCTURES, Cells, Items, States, Steps
 
 _CELLS_PER_TOKEN = 4  # at most, in a usual batch
-_PROJECTED_CELLS = 1024  # at once; more would fall out of the cache before their turn
+_PROJECTED_CELLS = 512  # at once; more would fall out of the cache before their turn
 
 
 @dataclass
