@@ -1,6 +1,6 @@
 """Our time beside the bare float32 encoder's, on the same sentences.
 
-The two take turns every second or so, because a shared machine's speed drifts. The bare
+The two take turns batch by batch, because a shared machine's speed drifts. The bare
 encoder's input is already tokenized and sorted by length, and it takes no optimizer step.
 It trains as it comes, with the dropout and the embedding gradients that our configs omit.
 """
