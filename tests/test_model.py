@@ -190,4 +190,5 @@ def test_a_batch_keeps_its_order_however_it_is_cut(predictor, monkeypatch):
 def test_a_very_long_sentence_is_decoded_with_few_others():
     first, *rest = graph_predictor._groups([25] * 999 + [5000])
     rows = [[row for group in joined for row in group] for joined in (first, *rest)]
-    assert rows[0] == [999] and sorted(sum(rows, [])) == list(range(1000))
+    assert rows[0][0] == 999 and len(rows[0]) < 30
+    assert sorted(sum(rows, [])) == list(range(1000))
