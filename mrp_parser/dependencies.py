@@ -16,6 +16,12 @@ EMPTY = ("empty", True)  # the property of an empty node
 ROOT, ENHANCED_ROOT = "root", "enhanced_root"  # properties; the first is left out if it is "root"
 ENHANCED = ("enhanced", True)  # the attribute
 
+# A UCCA unit takes the head of the child whose edge label comes first here.
+UCCA_HEAD_ORDER = (
+    *("L", "LR", "LA", "H", "P", "S", "A", "N", "C"),
+    *("D", "T", "E", "R", "F", "G", "Q", "U"),
+)
+
 
 class Dependency(NamedTuple):
     head: int | None  # None for the root

@@ -2,10 +2,44 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from mrp_parser import formats
 from mrp_parser.errors import InputError
+from mrp_parser.graph import Graph
+
+
+class BadItems:
+    """Names each bad item on stderr and counts it, so that the rest of a corpus goes on."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def add(self, error: InputError) -> None:
+        report(str(error))
+        self.count += 1
+
+    @contextmanager
+    def skipping(self, record: formats.Record) -> Iterator[None]:
+        """An `InputError` ends only this block, and is blamed on `record`."""
+        try:
+            yield
+        except InputError as error:
+            self.add(
+                InputError(error.cause, record.path, error.line or record.line, error.graph_id)
+            )
+
+    def graphs(self, records: Iterable[formats.Record]) -> Iterator[Graph]:
+        for record in records:
+            with self.skipping(record):
+                yield record.graph()
+
+    def status(self) -> int:
+        """The exit status. A last line gives the count, which long output would hide."""
+        if self.count:
+            report(f"mrp-parser: {counted(self.count, 'bad item')} left out")
+        return 1 if self.count else 0
 
 
 def add_input_format(parser: argparse.ArgumentParser) -> None:
