@@ -5,11 +5,12 @@
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from graphlib import CycleError, TopologicalSorter
 
 from mrp_parser import dependencies
-from mrp_parser.graph import Graph
+from mrp_parser.graph import Edge, Graph, NamedValues
 
 # How nodes relate to the text: they are tokens (0), cover any spans (1) or are unanchored (2).
 FLAVORS = {
@@ -17,6 +18,7 @@ FLAVORS = {
     **dict.fromkeys(("eds", "ptg", "ucca"), 1),
     **dict.fromkeys(("amr", "drg"), 2),
 }
+UCCA_CATEGORIES = frozenset("ACDEFGHLNPQRSTU")
 
 
 def problems(graph: Graph) -> list[str]:
@@ -51,9 +53,9 @@ def structural_problems(graph: Graph) -> Iterator[str]:
         reached = start
     for edge in graph.edges:
         if edge.source not in ids:
-            yield f"edge {edge.source} -> {edge.target}: source {edge.source} is not a node"
+            yield f"{_name(edge)}: source {edge.source} is not a node"
         if edge.target not in ids:
-            yield f"edge {edge.source} -> {edge.target}: target {edge.target} is not a node"
+            yield f"{_name(edge)}: target {edge.target} is not a node"
     for top in graph.tops:
         if top not in ids:
             yield f"top {top} is not a node"
@@ -114,18 +116,82 @@ def _ud_problems(graph: Graph) -> Iterator[str]:
     if len(basic) > len({relation.dependent for relation in basic}):
         yield "a word has several heads in the basic tree"
     for name, relations in ("basic tree", basic), ("enhanced graph", enhanced):
-        dependents: dict[int | None, list[int]] = defaultdict(list)
-        for head, dependent, _ in relations:
-            dependents[head].append(dependent)
-        reached = dependents.pop(None, [])
-        for word in reached:
-            reached += dependents.pop(word, [])
-        if relations and (lost := sorted(number.keys() - set(reached))):
+        reached = _reached(None, (relation[:2] for relation in relations))
+        if relations and (lost := sorted(number.keys() - reached)):
             yield f"the {name} does not lead from the root to {number[lost[0]]}"
 
 
+def _ucca_problems(graph: Graph) -> Iterator[str]:
+    parents: dict[int, set[int]] = {node.id: set() for node in graph.nodes}
+    for edge in graph.edges:
+        if not edge.label:
+            yield f"{_name(edge)} has no label, but a UCCA edge needs one"
+        elif edge.label.upper() not in UCCA_CATEGORIES:
+            yield f"{_name(edge)}: {edge.label!r} is not a UCCA category"
+        if edge.source == edge.target:
+            yield f"{_name(edge)} is a loop"
+        elif not is_set(edge.attributes, "remote") and edge.target in parents:
+            parents[edge.target].add(edge.source)
+
+    sources = {edge.source for edge in graph.edges}
+    for node in graph.nodes:
+        if len(parents[node.id]) > 1:
+            yield f"node {node.id} has {len(parents[node.id])} primary parents"
+        if not (node.id in sources or node.anchors or is_set(node.properties, "implicit")):
+            yield f"node {node.id} is a leaf, but is neither anchored nor implicit"
+
+    roots = [node for node, above in parents.items() if not above]
+    if len(roots) > 1:
+        yield f"nodes {roots[0]} and {roots[1]} are both roots, but a UCCA graph has one"
+    elif any(edge.target in roots and edge.source != edge.target for edge in graph.edges):
+        yield f"the root, node {roots[0]}, has a remote parent"
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError as error:
+        yield f"primary edges form a cycle through node {min(error.args[1])}"
+
+
+def _amr_problems(graph: Graph) -> Iterator[str]:
+    """What PENMAN needs to write a graph."""
+    for node in graph.nodes:
+        if not node.label:
+            yield f"node {node.id} has no label, but an AMR node needs one"
+    for edge in graph.edges:
+        if not edge.label:
+            yield f"{_name(edge)} has no label, but an AMR edge needs one"
+    if not graph.nodes:
+        return
+    if len(graph.tops) != 1:
+        yield f"there are {len(graph.tops)} tops, but an AMR graph has exactly one"
+    start = graph.nodes[0].id
+    links = [link for edge in graph.edges for link in (edge[:2], (edge.target, edge.source))]
+    if lost := {node.id for node in graph.nodes} - _reached(start, links):
+        yield f"no path joins nodes {start} and {min(lost)}, but an AMR graph is connected"
+
+
+def is_set(values: NamedValues, name: str) -> bool:
+    """Whether a flag such as `remote` is there and not false, however the file spells that."""
+    return any(key.lower() == name and str(value).lower() != "false" for key, value in values)
+
+
+def _name(edge: Edge) -> str:
+    return f"edge {edge.source} -> {edge.target}"
+
+
+def _reached(start: int | None, links: Iterable[tuple[int | None, int]]) -> set[int | None]:
+    targets = defaultdict(list)
+    for source, target in links:
+        targets[source].append(target)
+    reached = [start]
+    for node in reached:
+        reached += targets.pop(node, [])
+    return set(reached)
+
+
 _FRAMEWORK_RULES: dict[str, Callable[[Graph], Iterator[str]]] = {
+    "amr": _amr_problems,
     "eds": _eds_problems,
+    "ucca": _ucca_problems,
     "ud": _ud_problems,
     "conllu": _ud_problems,
 }

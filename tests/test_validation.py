@@ -15,7 +15,7 @@ GRAPH = Graph("1", "It rains.", "eds", nodes=(RAIN,), tops=(0,))
         {},
         {"nodes": (), "tops": ()},
         {"nodes": (RAIN._replace(anchors=(Anchor(9, 9),)),)},
-        {"framework": "amr", "nodes": (Node(0),), "metadata": {"flavor": 2}},
+        {"framework": "amr", "nodes": (Node(0, "rain-01"),), "metadata": {"flavor": 2}},
     ],
 )
 def test_valid_graphs(change):

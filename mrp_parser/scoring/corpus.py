@@ -13,8 +13,17 @@ from mrp_parser.scoring.metric import Counts, Metric
 from mrp_parser.scoring.mrp import MRP
 from mrp_parser.scoring.realignment import realigned, same_text
 from mrp_parser.scoring.sdp import SDP
+from mrp_parser.scoring.smatch import SMATCH
+from mrp_parser.scoring.ucca import UCCA
 
-METRICS: dict[str, Metric] = {"mrp": MRP, "edm": EDM, "sdp": SDP, "las": LAS}
+METRICS: dict[str, Metric] = {
+    "mrp": MRP,
+    "edm": EDM,
+    "sdp": SDP,
+    "ucca": UCCA,
+    "smatch": SMATCH,
+    "las": LAS,
+}
 
 _Key = tuple[str, str | None, str]
 
@@ -68,6 +77,14 @@ class Score:
         """The score under mtool's keys."""
         search = {"null": self.empty, "exact": self.exact} if self.metric.searches else {}
         kinds = {kind: counts.to_json() for kind, counts in self.counts.items()}
+        if self.metric.layout == "total":
+            return {"n": self.pairs, **self.total.to_json()}
+        if self.metric.layout == "nested":
+            nested: dict[str, Any] = {"n": self.pairs}
+            for kind, figures in kinds.items():
+                outer, _, inner = kind.partition("_")
+                nested.setdefault(outer, {})[inner] = figures
+            return nested
         if self.metric.headline:
             return {"n": self.pairs} | {k: v | {"m": self.share_whole(k)} for k, v in kinds.items()}
         return {"n": self.pairs, **search, **kinds, "all": self.total.to_json()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mrp_parser.graph import Graph
 
@@ -68,6 +68,8 @@ class Metric:
     match: Callable[[Graph, Graph], Comparison]
     searches: bool = False  # whether `match` can be inexact
     headline: str | None = None  # the kind that stands for the score, where kinds do not add up
+    # mtool's JSON has a key for each kind, or splits `a_b` into two levels, or has the total only.
+    layout: Literal["kinds", "nested", "total"] = "kinds"
 
     def compare(self, gold: Graph, system: Graph) -> dict[str, Counts]:
         """Count one sentence's tuples, by kind."""

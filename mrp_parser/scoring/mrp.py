@@ -9,7 +9,7 @@
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from mrp_parser.graph import Graph
 from mrp_parser.scoring.correspondence import best_correspondence
@@ -20,7 +20,7 @@ from mrp_parser.scoring.normalization import anchorings, fold, fold_values, plai
 KINDS = ("tops", "labels", "properties", "anchors", "edges", "attributes")
 
 
-def _facts(graph: Graph, anchoring: Mapping[int, Hashable]) -> Iterator[Fact]:
+def facts(graph: Graph, anchoring: Mapping[int, Hashable]) -> Iterator[Fact]:
     for node in graph.nodes:
         if node.label is not None:
             yield Fact(node.id, node.id, "labels", fold(node.label))
@@ -36,14 +36,16 @@ def _facts(graph: Graph, anchoring: Mapping[int, Hashable]) -> Iterator[Fact]:
             yield Fact(edge.source, edge.target, "attributes", (edge.label, attribute))
 
 
-def _match(gold: Graph, system: Graph) -> Comparison:
-    gold_anchoring, system_anchoring = anchorings(gold, system)
-    wanted = list(dict.fromkeys(_facts(gold, gold_anchoring)))
-    found = list(dict.fromkeys(_facts(system, system_anchoring)))
+def compare_facts(gold: Iterable[Fact], system: Iterable[Fact]) -> Comparison:
+    wanted, found = list(dict.fromkeys(gold)), list(dict.fromkeys(system))
     best = best_correspondence(wanted, found)
-    tallies = [Counter(fact.kind for fact in facts) for facts in (wanted, found, best.shared)]
+    tallies = [Counter(fact.kind for fact in side) for side in (wanted, found, best.shared)]
     counts = {kind: Counts(*(tally[kind] for tally in tallies)) for kind in KINDS}
     return Comparison(counts, best.exact)
+
+
+def _match(gold: Graph, system: Graph) -> Comparison:
+    return compare_facts(*map(facts, (gold, system), anchorings(gold, system)))
 
 
 MRP = Metric(KINDS, _match, searches=True)

@@ -38,11 +38,15 @@ def _inverse(label: str) -> str | None:
     return label.removesuffix("-of") if label.endswith("-of") and not is_preposition else None
 
 
-def anchorings(gold: Graph, system: Graph) -> tuple[dict[int, Hashable], dict[int, Hashable]]:
-    """For each graph, a value per anchored node id, equal where nodes cover the same text."""
+def anchorings(gold: Graph, system: Graph) -> tuple[dict[int, int], dict[int, int]]:
+    """For each graph, the characters that each anchored node covers, as a bit mask."""
     # Trimming one side alone would make equal anchors differ.
     trim = all(graph.input for graph in (gold, system) if graph.nodes)
-    return _anchoring(gold, trim), _anchoring(system, trim)
+    if trim:
+        return _trimmed_anchoring(gold), _trimmed_anchoring(system)
+    # Without a text an offset can be any number, so a bit stands for a whole span.
+    bits: dict[Anchor, int] = {}
+    return _raw_anchoring(gold, bits), _raw_anchoring(system, bits)
 
 
 def word_places(graph: Graph, trim: bool) -> dict[int, Hashable]:
@@ -55,14 +59,22 @@ def word_places(graph: Graph, trim: bool) -> dict[int, Hashable]:
     }
 
 
-def _anchoring(graph: Graph, trim: bool) -> dict[int, Hashable]:
-    text = graph.input if trim and graph.input else ""
+def _raw_anchoring(graph: Graph, bits: dict[Anchor, int]) -> dict[int, int]:
+    return {
+        node.id: sum(bits.setdefault(span, 1 << len(bits)) for span in spans)
+        for node in graph.nodes
+        if (spans := _merge(node.anchors, ""))
+    }
+
+
+def _trimmed_anchoring(graph: Graph) -> dict[int, int]:
+    text = graph.input or ""
     # Sets of positions are bit masks, which stay small when many nodes span a long sentence.
     visible = sum(1 << position for position, char in enumerate(text) if char not in _SPACE)
-    anchoring: dict[int, Hashable] = {}
+    anchoring: dict[int, int] = {}
     for node in graph.nodes:
         if spans := _merge(node.anchors, text):
-            anchoring[node.id] = visible & _trimmed_positions(spans, text) if text else spans
+            anchoring[node.id] = visible & _trimmed_positions(spans, text)
     return anchoring
 
 

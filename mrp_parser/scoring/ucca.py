@@ -1,0 +1,56 @@
+"""The UCCA metric (Hershcovich et al. 2019), as mtool computes it.
+
+A unit is known by its yield: the characters below it through primary edges. "Owls hunt." has
+
+    labeled_primary     (Owls hunt, Owls, a), (Owls hunt, hunt, p), (Owls hunt, nothing, u)
+    unlabeled_primary   the same without their categories
+
+Remote edges are counted apart, in the same two ways.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+
+from mrp_parser.graph import Graph
+from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
+from mrp_parser.scoring.normalization import anchorings, plain_edge
+from mrp_parser.validation import is_set
+
+KINDS = ("labeled_primary", "labeled_remote", "unlabeled_primary", "unlabeled_remote")
+
+
+def gather(graph: Graph, own: Mapping[int, int]) -> dict[int, int]:
+    """For each node, the union of its bit mask and those below it through primary edges."""
+    children = defaultdict(list)
+    for edge in map(plain_edge, graph.edges):
+        if not is_set(edge.attributes, "remote"):
+            children[edge.source].append(edge.target)
+    masks: dict[int, int] = {}
+    # Depth first without recursion. A node comes up a second time, to hand its mask to a parent.
+    todo: list[tuple[int, int | None]] = [(node.id, None) for node in reversed(graph.nodes)]
+    while todo:
+        node, parent = todo.pop()
+        if parent is not None:
+            masks[parent] |= masks[node]
+        elif node not in masks:
+            masks[node] = own.get(node, 0)
+            for child in reversed(children[node]):
+                todo += [(child, node), (child, None)]
+    return masks
+
+
+def _tuples(graph: Graph, anchoring: Mapping[int, int]) -> dict[str, set[Hashable]]:
+    yields = gather(graph, anchoring)
+    tuples: dict[str, set[Hashable]] = {kind: set() for kind in KINDS}
+    for edge in map(plain_edge, graph.edges):
+        layer = "remote" if is_set(edge.attributes, "remote") else "primary"
+        tuples[f"labeled_{layer}"].add((yields[edge.source], yields[edge.target], edge.label))
+        tuples[f"unlabeled_{layer}"].add((yields[edge.source], yields[edge.target]))
+    return tuples
+
+
+def _match(gold: Graph, system: Graph) -> Comparison:
+    return compare_sets(*map(_tuples, (gold, system), anchorings(gold, system)))
+
+
+UCCA = Metric(KINDS, _match, headline="labeled_primary", layout="nested")
