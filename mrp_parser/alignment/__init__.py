@@ -1,0 +1,10 @@
+"""Alignment of AMR graphs with their sentences: which tokens evoke each concept and constant.
+
+aligner = Aligner.fit(corpus)  # pairs of a graph and its tokens
+alignment = aligner.align(graph, tokens)
+"""
+
+from mrp_parser.alignment.aligner import Aligner
+from mrp_parser.alignment.parts import Alignment, Part
+
+__all__ = ["Aligner", "Alignment", "Part"]

@@ -1,0 +1,154 @@
+"""What the aligner learns from a corpus, by expectation maximisation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from mrp_parser.alignment.parts import NEXT_IN_NAME, Alignment, Part
+from mrp_parser.alignment.sentence import REACH, Array, Sentence, Weights
+from mrp_parser.graph import Graph, Token
+from mrp_parser.transitions.skeleton import Span
+
+_ROUNDS = 5
+_SILENCE = 0.3  # the weight of having no word, for a label not seen before
+_GUESS = 1.0  # the weight of any word, if half of its kind belong to some part
+
+_OFFSETS = np.arange(-REACH, REACH + 1)
+_BANDS = np.digitize(_OFFSETS, [-8, -3, -1, 0, 1, 2, 4, 9])
+_NEARNESS = np.where(_OFFSETS == 0, 0.3, np.maximum(np.abs(_OFFSETS), 1) ** -1.3)
+_NEARNESS /= _NEARNESS.sum()
+_BAND_SHARES = np.bincount(_BANDS, _NEARNESS)
+
+
+@dataclass(frozen=True)
+class Aligner:
+    """Without arguments, it goes by rules, spelling and nearness alone."""
+
+    # By label and word: how much likelier the word is as that label's than by chance.
+    lexicon: dict[str, dict[str, float]] = field(default_factory=dict)
+    # By label: the weight of having no word.
+    silence: dict[str, float] = field(default_factory=dict)
+    # By word: the odds that it belongs to some part. They are low for function words.
+    content: dict[str, float] = field(default_factory=dict)
+    # By role: how often the child lies in each band of distances from its parent.
+    distances: dict[str, list[int]] = field(default_factory=dict)
+
+    @classmethod
+    def fit(cls, corpus: Iterable[tuple[Graph, Sequence[Token]]]) -> "Aligner":
+        sentences = [Sentence(graph, tokens, {}) for graph, tokens in corpus if tokens]
+        aligner = cls()
+        for _ in range(_ROUNDS):
+            counts = _Counts()
+            for sentence in sentences:
+                counts.add(sentence, sentence.beliefs(aligner._weights(sentence)))
+            aligner = cls(counts.lexicon(), counts.silence(), counts.content(), counts.distances())
+        return aligner
+
+    def align(
+        self,
+        graph: Graph,
+        tokens: Sequence[Token],
+        given: Mapping[Part, Span] = MappingProxyType({}),
+    ) -> Alignment:
+        """A span for every part, unless there are no tokens. Those `given` are kept."""
+        if not tokens:
+            return {}
+        sentence = Sentence(graph, tokens, given)
+        return sentence.decode(self._weights(sentence))
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Aligner":
+        return cls(**stored)
+
+    def _weights(self, sentence: Sentence) -> Weights:
+        words = sentence.words
+        guesses = [self.content.get(word, _content_prior(word)) for word in words]
+        own = sentence.spelled + _GUESS * np.array(guesses)
+        for row, entry in enumerate(sentence.entries):
+            if known := self.lexicon.get(entry):
+                own[row] += [known.get(word, 0.0) for word in words]
+        silent = np.array([self.silence.get(entry, _SILENCE) for entry in sentence.entries])
+        return Weights(own, silent[:, None], lambda role: self._kernels.get(role, _NEARNESS))
+
+    @cached_property
+    def _kernels(self) -> dict[str, Array]:
+        kernels = {NEXT_IN_NAME: _NEARNESS * np.where((_OFFSETS > 0) & (_OFFSETS < 4), 2, 0.1)}
+        for role, counts in self.distances.items():
+            shares = (np.array(counts) + 20 * _BAND_SHARES) / (sum(counts) + 20)
+            kernels[role] = _NEARNESS * (shares / _BAND_SHARES)[_BANDS]
+        for kernel in kernels.values():
+            kernel[0] = kernel[-1] = min(kernel[0], kernel[-1])
+        return kernels | {"^" + role: kernel[::-1] for role, kernel in kernels.items()}
+
+
+def _content_prior(word: str) -> float:
+    """Short words tend to be function words."""
+    return min(len(word) / 5, 1.0) ** 2 if word[:1].isalnum() else 0.02
+
+
+class _Counts:
+    """The expected counts of one round, and the estimates that follow from them."""
+
+    def __init__(self) -> None:
+        self._entries: Counter[str] = Counter()
+        self._words: Counter[str] = Counter()
+        self._pairs: defaultdict[tuple[str, str], float] = defaultdict(float)
+        self._silent: defaultdict[str, float] = defaultdict(float)
+        self._owned: defaultdict[str, float] = defaultdict(float)
+        self._bands: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(_BAND_SHARES))
+
+    def add(self, sentence: Sentence, beliefs: Array) -> None:
+        entries, words = sentence.entries, sentence.words
+        self._entries.update(entries)
+        self._words.update(words)
+        for row, at in np.argwhere(beliefs > 0.03).tolist():
+            self._pairs[entries[row], words[at]] += beliefs.item(row, at)
+        for entry, share in zip(entries, beliefs.sum(1).tolist(), strict=True):
+            self._silent[entry] += 1 - share
+        for word, share in zip(words, beliefs.sum(0).tolist(), strict=True):
+            self._owned[word] += min(share, 1)
+        places, sure = beliefs.argmax(1).tolist(), (beliefs.max(1) > 0.6).tolist()
+        for parent, child, role in sentence.branches:
+            if sure[parent] and sure[child]:
+                offset = max(-REACH, min(places[child] - places[parent], REACH))
+                offset = -offset if role.startswith("^") else offset
+                self._bands[role.removeprefix("^")][_BANDS[offset + REACH]] += 1
+
+    def lexicon(self) -> dict[str, dict[str, float]]:
+        total = self._words.total()
+        lexicon: dict[str, dict[str, float]] = {}
+        for (entry, word), count in self._pairs.items():
+            # Without the discount, one wrong guess would confirm itself in the next round.
+            weight = (count - 1) / (self._entries[entry] + 1) * total / self._words[word]
+            if weight > 1:
+                lexicon.setdefault(entry, {})[word] = _rounded(weight)
+        return lexicon
+
+    def silence(self) -> dict[str, float]:
+        return {
+            entry: _rounded((count + 2 * _SILENCE) / (self._entries[entry] + 2))
+            for entry, count in self._silent.items()
+            if self._entries[entry] > 2
+        }
+
+    def content(self) -> dict[str, float]:
+        return {
+            word: _rounded((owned + 2 * _content_prior(word)) / (self._words[word] + 2)) ** 2
+            for word, owned in self._owned.items()
+            if self._words[word] > 2
+        }
+
+    def distances(self) -> dict[str, list[int]]:
+        return dict(self._bands)
+
+
+def _rounded(weight: float) -> float:
+    return float(f"{weight:.2g}")
