@@ -263,7 +263,14 @@ _BEHAVIOUR = (
             ),
             Drop(_PREDICT, ("_PredictManager._get_json_data",)),
             _import_before(
-                "predictors/predictor.py", "class Predictor(", "from mrp_parser import formats"
+                "predictors/predictor.py",
+                "class Predictor(",
+                "from mrp_parser import formats\nfrom mrp_parser.formats import files",
+            ),
+            Replace(
+                _PREDICT,
+                "self._dataset_reader.read(self._input_file)",
+                "self._predictor.load_instances(self._input_file)",
             ),
             _import_before(_PREDICT, "@Subcommand", "from mrp_parser.formats import files"),
             Replace(
@@ -279,16 +286,17 @@ _BEHAVIOUR = (
             Replace(
                 _PREDICT, 'None if output_file is None else open(output_file, "w")', "output_file"
             ),
-            Replace(
-                _PREDICT, "_output_file.write(prediction)", "_output.write(prediction.encode())"
+            Drop(
+                _PREDICT,
+                ("_PredictManager.run", "_PredictManager._maybe_print_to_console_and_file"),
             ),
+            Replace(_PREDICT, "yield self._predictor.dump_line(output)", "yield output", count=2),
+            Replace(_PREDICT, "Iterator[str]", "Iterator[JsonDict]", count=2),
             Replace(
                 _PREDICT,
-                "        if self._output_file is not None:\n"
-                "            self._output_file.close()\n",
-                "",
+                "    def _predict_json(",
+                insertions.WRITE_THROUGH_PREDICTOR + "    def _predict_json(",
             ),
-            Replace(_PREDICT, "    def run(self) -> None:\n", insertions.WRITE_ATOMICALLY),
             Replace(
                 _PREDICT,
                 "    predictor = _get_predictor(args)\n",

@@ -64,11 +64,24 @@ FILE_HOOKS = '''\
         for record in formats.records(path, "text"):
             yield self.load_line(record.graph().input)
 
-    def begin_output(self, path: str) -> str:
+    def load_instances(self, path: str) -> Iterator[Instance]:
         """
-        Called before predictions are written to `path`. Returns what precedes the first.
+        The inputs in a file, as the dataset reader gives them.
         """
-        return ""
+        return self._dataset_reader.read(path)
+
+    def write_predictions(self, predictions: Iterator[JsonDict], path: Optional[str]) -> None:
+        """
+        Must use `predictions` up, even if there is no `path` to write them to.
+        """
+        if path is None:
+            for _ in predictions:
+                pass
+            return
+        files.check_writable(path)
+        with files.output(path) as stream:
+            for prediction in predictions:
+                stream.write(self.dump_line(prediction).encode())
 
 '''
 
@@ -78,16 +91,23 @@ READ_THROUGH_PREDICTOR = """\
 
 """
 
-WRITE_ATOMICALLY = """\
+WRITE_THROUGH_PREDICTOR = """\
     def run(self) -> None:
-        if self._output_file is None:
-            return self._run()
-        files.check_writable(self._output_file)
-        with files.output(self._output_file) as self._output:
-            self._output.write(self._predictor.begin_output(self._output_file).encode())
-            self._run()
+        self._predictor.write_predictions(self._predictions(), self._output_file)
 
-    def _run(self) -> None:
+    def _predictions(self) -> Iterator[JsonDict]:
+        if self._dataset_reader is None:
+            inputs, predict, show = self._get_json_data(), self._predict_json, json.dumps
+        else:
+            inputs, predict, show = self._get_instance_data(), self._predict_instances, str
+        batches = lazy_groups_of(inputs, self._batch_size)
+        pairs = (pair for batch in batches for pair in zip(batch, predict(batch)))
+        for index, (model_input, prediction) in enumerate(pairs):
+            if self._print_to_console:
+                print(f"input {index}: ", show(model_input))
+                print("prediction: ", self._predictor.dump_line(prediction))
+            yield prediction
+
 """
 
 NAME_DAMAGED_ARCHIVE = """\
