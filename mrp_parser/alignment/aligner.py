@@ -11,12 +11,13 @@ import numpy as np
 
 from mrp_parser.alignment.parts import NEXT_IN_NAME, Alignment, Part
 from mrp_parser.alignment.sentence import REACH, Array, Sentence, Weights
+from mrp_parser.alignment.spelling import INFLECTED
 from mrp_parser.graph import Graph, Token
 from mrp_parser.transitions.skeleton import Span
 
-_ROUNDS = 5
 _SILENCE = 0.3  # the weight of having no word, for a label not seen before
-_GUESS = 1.0  # the weight of any word, if half of its kind belong to some part
+_DOUBT = 0.05  # what is left for silence and guesses if the label is spelled out
+_CHANCE = 16  # a weight that frequent words reach by coincidence
 
 _OFFSETS = np.arange(-REACH, REACH + 1)
 _BANDS = np.digitize(_OFFSETS, [-8, -3, -1, 0, 1, 2, 4, 9])
@@ -42,11 +43,13 @@ class Aligner:
     def fit(cls, corpus: Iterable[tuple[Graph, Sequence[Token]]]) -> "Aligner":
         sentences = [Sentence(graph, tokens, {}) for graph, tokens in corpus if tokens]
         aligner = cls()
-        for _ in range(_ROUNDS):
+        # True pairs start out as weak as coincidences, so these are dropped only at the end.
+        for least in (1, 1, 1, 1, 1, _CHANCE):
             counts = _Counts()
             for sentence in sentences:
                 counts.add(sentence, sentence.beliefs(aligner._weights(sentence)))
-            aligner = cls(counts.lexicon(), counts.silence(), counts.content(), counts.distances())
+            lexicon = counts.lexicon(least)
+            aligner = cls(lexicon, counts.silence(), counts.content(), counts.distances())
         return aligner
 
     def align(
@@ -70,13 +73,17 @@ class Aligner:
 
     def _weights(self, sentence: Sentence) -> Weights:
         words = sentence.words
-        guesses = [self.content.get(word, _content_prior(word)) for word in words]
-        own = sentence.spelled + _GUESS * np.array(guesses)
+        content = np.array([self.content.get(word, _content_prior(word)) for word in words])
+        silent = np.array([self.silence.get(entry, _SILENCE) for entry in sentence.entries])
+        # A concept that is spelled out belongs there, even if ellipsis makes it share the word.
+        doubt = np.where(sentence.spelled.max(1) >= INFLECTED, _DOUBT, 1)
+        own = sentence.spelled + np.outer(doubt * (1 - silent), content)
         for row, entry in enumerate(sentence.entries):
             if known := self.lexicon.get(entry):
                 own[row] += [known.get(word, 0.0) for word in words]
-        silent = np.array([self.silence.get(entry, _SILENCE) for entry in sentence.entries])
-        return Weights(own, silent[:, None], lambda role: self._kernels.get(role, _NEARNESS))
+        return Weights(
+            own, (doubt * silent)[:, None], lambda role: self._kernels.get(role, _NEARNESS)
+        )
 
     @cached_property
     def _kernels(self) -> dict[str, Array]:
@@ -100,7 +107,7 @@ class _Counts:
     def __init__(self) -> None:
         self._entries: Counter[str] = Counter()
         self._words: Counter[str] = Counter()
-        self._pairs: defaultdict[tuple[str, str], float] = defaultdict(float)
+        self._pairs: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
         self._silent: defaultdict[str, float] = defaultdict(float)
         self._owned: defaultdict[str, float] = defaultdict(float)
         self._bands: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(_BAND_SHARES))
@@ -110,7 +117,7 @@ class _Counts:
         self._entries.update(entries)
         self._words.update(words)
         for row, at in np.argwhere(beliefs > 0.03).tolist():
-            self._pairs[entries[row], words[at]] += beliefs.item(row, at)
+            self._pairs[entries[row], words[at]].append(beliefs.item(row, at))
         for entry, share in zip(entries, beliefs.sum(1).tolist(), strict=True):
             self._silent[entry] += 1 - share
         for word, share in zip(words, beliefs.sum(0).tolist(), strict=True):
@@ -122,13 +129,14 @@ class _Counts:
                 offset = -offset if role.startswith("^") else offset
                 self._bands[role.removeprefix("^")][_BANDS[offset + REACH]] += 1
 
-    def lexicon(self) -> dict[str, dict[str, float]]:
+    def lexicon(self, least: float) -> dict[str, dict[str, float]]:
         total = self._words.total()
         lexicon: dict[str, dict[str, float]] = {}
-        for (entry, word), count in self._pairs.items():
-            # Without the discount, one wrong guess would confirm itself in the next round.
-            weight = (count - 1) / (self._entries[entry] + 1) * total / self._words[word]
-            if weight > 1:
+        for (entry, word), shares in self._pairs.items():
+            # One case is left out, or a single wrong guess would confirm itself in the next round.
+            count = sum(shares) - max(shares)
+            weight = count / (self._entries[entry] + 1) * total / self._words[word]
+            if weight > least:
                 lexicon.setdefault(entry, {})[word] = _rounded(weight)
         return lexicon
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mrp_parser.alignment.spelling import is_negated, spells
+from mrp_parser.alignment.spelling import fold, is_negated, spells
 from mrp_parser.graph import Graph, Node
 from mrp_parser.transitions.skeleton import Span
 
@@ -47,9 +47,9 @@ class Parts:
         self.below: dict[Part, list[Link]] = {}
         self.above: dict[Part, list[Link]] = {}
         for node in graph.nodes:
-            self.labels[node.id, None] = (node.label or "").lower()
+            self.labels[node.id, None] = fold(node.label or "")
             for index, (name, value) in enumerate(node.properties):
-                self.labels[node.id, index] = str(value).lower()
+                self.labels[node.id, index] = fold(str(value))
                 self._link((node.id, None), (node.id, index), name)
         for edge in graph.edges:
             self._link((edge.source, None), (edge.target, None), edge.label or "")
@@ -68,11 +68,6 @@ class Parts:
         """The child with the earliest of `roles` that `part` has."""
         links = self.below.get(part, ())
         return next((link.target for role in roles for link in links if link.role == role), None)
-
-    def neighbours(self, part: Part) -> list[Part]:
-        """The children, then the parents."""
-        children = [link.target for link in self.below.get(part, ())]
-        return children + [link.source for link in self.above.get(part, ())]
 
     def name_links(self) -> list[Link]:
         """From each word of a name to the next."""

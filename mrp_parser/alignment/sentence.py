@@ -4,7 +4,6 @@ The parts that no rule ties to another form a tree. Each stands at a token, near
 and either has that word as its own or is silent. Parts compete for words.
 """
 
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
 from mrp_parser.alignment import spelling
-from mrp_parser.alignment.parts import Alignment, Link, Part, Parts
+from mrp_parser.alignment.parts import Alignment, Part, Parts
 from mrp_parser.graph import Graph, Token
 from mrp_parser.transitions.skeleton import Span
 
@@ -42,11 +41,19 @@ class Weights(NamedTuple):
 
 class Sentence:
     def __init__(self, graph: Graph, tokens: Sequence[Token], given: Mapping[Part, Span]) -> None:
-        self.words = [token.form.lower() for token in tokens]
+        self.words = spelling.words_of(graph.input or "", tokens)
         self._parts = parts = Parts(graph)
         self._given = given
-        self._heads = self._find_heads()
-        self.rows = [part for part, head in self._heads.items() if part == head]
+        heads = self._find_heads()
+        self.rows = [part for part, head in heads.items() if part == head]
+        numbers = {part: row for row, part in enumerate(self.rows)}
+        self._row_of = {part: numbers[head] for part, head in heads.items()}
+        # A re-entrancy says least about nearness, so it comes last.
+        links = sorted(parts.links, key=lambda link: link is not parts.above[link.target][0])
+        self._links = [
+            Branch(self._row_of[source], self._row_of[target], role.replace("snt", "op"))
+            for source, target, role in parts.name_links() + links
+        ]
         self.branches = self._span_tree()
         self.entries: list[str] = []
         self.spelled = np.zeros((len(self.rows), len(tokens)))
@@ -76,15 +83,11 @@ class Sentence:
         return {part: head(part) for part in self._parts.labels}
 
     def _span_tree(self) -> list[Branch]:
-        """Branches, parents first. A re-entrancy says least about nearness, so it comes last."""
-        row_of = {part: row for row, part in enumerate(self.rows)}
+        """The earliest links that form a tree, parents first."""
         trees = DisjointSet(range(len(self.rows)))
         around: list[list[Branch]] = [[] for _ in self.rows]
-        links = sorted(self._parts.links, key=self._is_reentrancy)
-        for source, target, role in self._parts.name_links() + links:
-            parent, child = row_of[self._heads[source]], row_of[self._heads[target]]
+        for parent, child, role in self._links:
             if trees.merge(parent, child):
-                role = role.replace("snt", "op")
                 around[parent].append(Branch(parent, child, role))
                 around[child].append(Branch(child, parent, "^" + role))
         branches, seen = [], set()
@@ -97,9 +100,6 @@ class Sentence:
                 waiting += [branch.child for branch in below]
         return branches
 
-    def _is_reentrancy(self, link: Link) -> bool:
-        return link is not self._parts.above[link.target][0]
-
     def beliefs(self, weights: Weights) -> Array:
         """How likely each token is each row's own word. Every call refines the last."""
         own = weights.own * (self._vacancy + _SHARING)
@@ -107,10 +107,9 @@ class Sentence:
         beliefs = places * own / (own + weights.silent)
         # A row's claim to a word is its odds there, had it no rivals.
         claims = beliefs / (1 + 1e-9 - beliefs) / (self._vacancy + _SHARING)
-        rivals = claims.sum(0) - claims
         for (row, first), last in self._phrases.items():
-            rivals[:, first + 1 : last + 1] += claims[row, first]
-        self._vacancy = 1 / (1 + np.maximum(rivals, 0))
+            claims[row, first + 1 : last + 1] += claims[row, first]
+        self._vacancy = 1 / (1 + np.maximum(claims.sum(0) - claims, 0))
         return beliefs
 
     def _places(self, local: Array, distance: Callable[[str], Array]) -> Array:
@@ -145,22 +144,21 @@ class Sentence:
         waiting = [row for row in range(len(self.rows)) if row not in spans]
         self.beliefs(current)
         while waiting:
+            if_taken = _SHARING / (self._vacancy + _SHARING)
             beliefs = self.beliefs(current)
             best, quiet = beliefs.max(1), 1 - beliefs.sum(1)
             waiting.sort(key=lambda row: -best[row])
             count = max(sum(best[row] > _SURE for row in waiting), (len(waiting) + 2) // 3)
-            fresh: set[int] = set()
-            later = waiting[count:]
             for row in waiting[:count]:
                 first = int(beliefs[row].argmax())
-                if first in fresh:
-                    later.append(row)
-                elif best[row] > quiet[row]:
+                if beliefs[row, first] > quiet[row]:
                     settle(row, self._span(row, first, taken))
-                    fresh.add(first)
-            waiting = later
+                    beliefs[:, first] *= if_taken[:, first]
+            waiting = waiting[count:]
         self._prefer_first_mentions(spans, taken, weights.own)
-        return self._complete({self.rows[row]: span for row, span in spans.items()}, taken)
+        self._place_silent_rows(spans, weights.own)
+        start = taken.get(0, Span(0, 0))
+        return {part: spans.get(row, start) for part, row in self._row_of.items()}
 
     def _span(self, row: int, first: int, taken: Mapping[int, Span]) -> Span:
         last = self._phrases.get((row, first), first)
@@ -175,22 +173,31 @@ class Sentence:
             part = self.rows[row]
             if part in self._given or len(self._parts.above.get(part, ())) < 2:
                 continue
-            earlier = np.flatnonzero(own[row, : span.first] >= max(spelling.LISTED, 0))
+            earlier = np.flatnonzero(own[row, : span.first] >= spelling.LISTED)
             if (first := next((int(at) for at in earlier if at not in taken), None)) is not None:
                 spans[row] = span = self._span(row, first, taken)
                 taken.update(dict.fromkeys(range(span.first, span.last + 1), span))
 
-    def _complete(self, spans: Alignment, taken: Mapping[int, Span]) -> Alignment:
-        """Give each silent part the span of the nearest part that has one."""
-        heads, parts = self._heads, self._parts
-        waiting = deque(part for part in heads if heads[part] in spans)
-        while waiting:
-            for part in parts.neighbours(waiting.popleft()):
-                if heads[part] not in spans:
-                    near = (heads[other] for other in parts.neighbours(part))
-                    spans[heads[part]] = next(spans[other] for other in near if other in spans)
-                    waiting += [other for other in heads if heads[other] == heads[part]]
-        return {part: spans.get(head, taken.get(0, Span(0, 0))) for part, head in heads.items()}
+    def _place_silent_rows(self, spans: dict[int, Span], own: Array) -> None:
+        """Each takes a neighbour's span: one whose word suits it too, or else its first child's."""
+        below: list[list[int]] = [[] for _ in self.rows]
+        above: list[list[int]] = [[] for _ in self.rows]
+        for source, target, _ in self._links:
+            below[source].append(target)
+            above[target].append(source)
+
+        def place(row: int, neighbours: list[int]) -> None:
+            near = [spans[other] for other in neighbours if other in spans]
+            if near and row not in spans:
+                spans[row] = max(
+                    near, key=lambda span: max(own[row, span.first], spelling.ALIKE - 1)
+                )
+
+        for parent, child, _ in reversed(self.branches):
+            if child in spans:
+                place(parent, below[parent] + above[parent])
+        for _, child, _ in self.branches:
+            place(child, below[child] + above[child])
 
 
 def _spread(places: Array, distance: Array) -> Array:

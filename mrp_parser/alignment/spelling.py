@@ -8,13 +8,17 @@ A weight says how much likelier the words are as the label's than as nobody's.
 
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from mrp_parser.graph import Token
+
 EXACT, INFLECTED, LISTED, DERIVED, ALIKE, HINTED = 2000.0, 1500.0, 600.0, 300.0, 60.0, 6.0
 
 _SENSE = re.compile(r"(?<=.)-\d\d+$")
+_TAG = re.compile(r"""</?[A-Za-z][\w-]*(?:\s+[\w:-]+="[^"<>]*")*\s*/?>""")
 _ENDING = re.compile(r"e?[sd]|ing|e?n|e?r|e?st|ly|ness")
 _NEGATING = ("un", "in", "im", "ir", "il", "dis", "non")
 _LONGEST_MATCH = 12  # in tokens
@@ -30,14 +34,15 @@ _LISTED = {
     "they": "them their themselves",
     "this": "these",
     "that": "those",
-    "amr-unknown": "what who which where when why how",
+    "amr-unknown": "what who whom whose which where when why how",
     "contrast-01": "but however",
     "possible-01": "can could may",
     "cause-01": "because",
-    "polarity -": "not n't n’t no never without",
+    "polarity -": "not n't no never without",
 }
 _HINTED = {
     "and": ", ; /",
+    "cause-01": "so for since therefore thus",
     "multi-sentence": ". ; ! ? : --",
     "amr-unknown": "?",
     "mode interrogative": "?",
@@ -62,13 +67,27 @@ class Match(NamedTuple):
     last: int
 
 
+def fold(text: str) -> str:
+    """`text` in lower case and without accents."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text).replace("’", "'")
+        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return text.lower()
+
+
+def words_of(text: str, tokens: Sequence[Token]) -> list[str]:
+    """The folded tokens. Those of XML tags are empty, so that `<i>` is not the pronoun."""
+    markup = {at for tag in _TAG.finditer(text) for at in range(*tag.span())}
+    return ["" if token.start in markup else fold(token.form) for token in tokens]
+
+
 def entry(label: str, role: str | None) -> str:
     """What a part is listed under. A constant, which has a `role`, differs from a concept."""
     return label if role is None else f"{role.rstrip('0123456789')} {label}"
 
 
 def matches(label: str, role: str | None, words: Sequence[str]) -> dict[int, Match]:
-    """The best match that starts at each word. All is in lower case."""
+    """The best match that starts at each word. All is folded."""
     lemma = _SENSE.sub("", label) if role is None else label
     if role == "month" and lemma.isdecimal() and len(lemma) < 3 and 1 <= int(lemma) <= 12:
         month = _MONTHS[int(lemma) - 1]
@@ -80,16 +99,15 @@ def matches(label: str, role: str | None, words: Sequence[str]) -> dict[int, Mat
     found |= _positions(words, _LISTED.get(key, ""), LISTED)
     if role == "polarity":
         return found
-    pieces = lemma.split("-") if role is None else [lemma]
+    pieces = lemma.split("-")
     for first, word in enumerate(words):
         weight = max(likeness(lemma, word), likeness(pieces[0], word) * 0.3)
         if weight and first not in found:
             found[first] = Match(weight, first)
-        if len(pieces) > 1:
-            if match := _phrase(pieces, words, first):
-                found[first] = match
-        elif (last := _split_word(lemma, words, first)) is not None:
-            found[first] = Match(2 * EXACT, last)
+        if (last := _split_word(lemma, words, first)) is not None:
+            found[first] = Match(10 * EXACT, last)
+        elif len(pieces) > 1 and (match := _phrase(pieces, words, first)):
+            found[first] = match
     if role is not None and (value := _numeral(lemma)) is not None:
         found |= _numbers(value, words)
     return found
@@ -128,7 +146,8 @@ def _likeness(lemma: str, word: str) -> float:
     if lemma[0].isdigit():
         return ALIKE if word.startswith(lemma) and word[len(lemma)].isalpha() else 0.0
     if len(lemma) < 3:
-        return DERIVED if lemma[-1] == "o" and word[2:] in ("es", "ing", "ne") else 0.0
+        inflected = word in (lemma + "es", lemma + "ing", lemma + "ne") or word == "ups"
+        return DERIVED if inflected else 0.0
     for stem in (lemma, lemma + lemma[-1], lemma.removesuffix("e"), re.sub("y$", "i", lemma)):
         if len(stem) > 2 and word.startswith(stem) and _ENDING.fullmatch(word, len(stem)):
             return INFLECTED
@@ -158,14 +177,14 @@ def _phrase(pieces: Sequence[str], words: Sequence[str], first: int) -> Match | 
         return None
     for piece in pieces[1:]:
         last += 2 if last + 1 < len(words) and words[last + 1] == "-" else 1
-        if last >= len(words) or not spells(piece, words[last]):
+        if last >= len(words) or likeness(piece, words[last]) < DERIVED:
             return None
     return Match(10 * weight, last)
 
 
 def _split_word(lemma: str, words: Sequence[str], first: int) -> int | None:
     """Where `lemma` ends, if it is spelled by several tokens from `first` on."""
-    if lemma[:1] != words[first][:1] or lemma == words[first]:
+    if not lemma or lemma[0] != words[first][:1] or lemma == words[first]:
         return None
     wanted, spelled = re.sub(r"[-\s]", "", lemma), ""
     for last in range(first, min(first + _LONGEST_MATCH, len(words))):
