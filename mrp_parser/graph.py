@@ -16,9 +16,16 @@
     )
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mrp_parser.errors import InputError
+
+if TYPE_CHECKING:
+    import delphin.eds
+    import networkx
+    import penman
 
 Value = str | int | float | bool
 NamedValues = tuple[tuple[str, Value], ...]
@@ -75,6 +82,49 @@ class Graph:
     tokens: tuple[Token, ...] = ()  # if the file gives them
     # The file's other fields (`time`, `version`, `language`, ...), kept so that none is lost.
     metadata: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    # These import late, since the formats and the drawing are themselves built on this module.
+
+    def to_pydelphin(self) -> "delphin.eds.EDS":
+        """An EDS as PyDelphin's. Raises `InputError` if that cannot hold all of it."""
+        from mrp_parser.formats import eds
+
+        return self._converted(eds.to_delphin)
+
+    def to_penman(self) -> "penman.Graph":
+        """An AMR or EDS as Penman's graph. Raises `InputError` if that cannot hold all of it."""
+        from mrp_parser.formats import penman
+
+        return self._converted(penman.to_penman)
+
+    def to_networkx(self) -> "networkx.MultiDiGraph[int]":
+        """Nodes and edges carry their fields as data, and each node says whether it is a `top`."""
+        import networkx
+
+        graph: networkx.MultiDiGraph[int] = networkx.MultiDiGraph(
+            id=self.id, input=self.input, framework=self.framework
+        )
+        for node, label, anchors, properties in self.nodes:
+            top = node in self.tops
+            graph.add_node(node, label=label, anchors=anchors, properties=dict(properties), top=top)
+        for source, target, label, attributes, normal in self.edges:
+            graph.add_edge(source, target, label=label, attributes=dict(attributes), normal=normal)
+        return graph
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook shows this picture, or the text of a graph that is too large to draw."""
+        from mrp_parser import drawing
+
+        try:
+            return drawing.svg(self)
+        except InputError:
+            return None
+
+    def _converted(self, convert: Callable[["Graph"], Any]) -> Any:
+        try:
+            return convert(self)
+        except ValueError as error:
+            raise InputError(str(error), graph_id=self.id) from None
 
 
 def same_framework(first: str | None, second: str | None) -> bool:

@@ -26,9 +26,8 @@ class BadItems:
         try:
             yield
         except InputError as error:
-            self.add(
-                InputError(error.cause, record.path, error.line or record.line, error.graph_id)
-            )
+            line = error.line or record.line
+            self.add(InputError(error.cause, record.path, line, error.graph_id))
 
     def graphs(self, records: Iterable[formats.Record]) -> Iterator[Graph]:
         for record in records:
@@ -56,7 +55,7 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--to",
         dest="output_format",
-        choices=formats.WRITABLE,
+        choices=formats.OUTPUTS,
         help="the format of the output (default: by its suffix)",
     )
 
@@ -65,7 +64,9 @@ def graph_records(path: str, format: str | None) -> Iterator[formats.Record]:
     """The records of a file that must hold graphs, and not just sentences."""
     for record in formats.records(path, format):
         if record.parse is formats.text.parse_line:
-            raise InputError("plain text holds no graphs; if it is MRP, pass --from mrp", path)
+            raise InputError(
+                "plain text holds no graphs; if it has some, name their format with --from", path
+            )
         yield record
 
 

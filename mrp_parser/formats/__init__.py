@@ -7,16 +7,38 @@ The suffix, before any `.gz`, `.bz2` or `.xz`, picks the format. Each format is 
 """
 
 import os
-from collections.abc import Iterable, Iterator
-from typing import Protocol, runtime_checkable
+from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol
 
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.formats import conllu, files, mrp, sdp, text
+from mrp_parser.formats import (
+    conllu,
+    eds,
+    eds_json,
+    files,
+    mrp,
+    penman,
+    pictures,
+    profile,
+    sdp,
+    text,
+    ucca,
+)
 from mrp_parser.formats.files import StrPath
 from mrp_parser.formats.record import Record
 from mrp_parser.graph import Graph
 
-__all__ = ["FORMATS", "WRITABLE", "Record", "encode", "format_of", "read", "records", "write"]
+__all__ = [
+    "FORMATS",
+    "OUTPUTS",
+    "WRITABLE",
+    "Record",
+    "encode",
+    "format_of",
+    "read",
+    "records",
+    "write",
+]
 
 
 class Format(Protocol):
@@ -25,17 +47,35 @@ class Format(Protocol):
     def records(self, path: str) -> Iterator[Record]: ...
 
 
-@runtime_checkable
 class Writable(Protocol):
     HEADER: str
 
     def encode(self, graph: Graph) -> str: ...
 
 
-FORMATS: dict[str, Format] = {"mrp": mrp, "conllu": conllu, "sdp": sdp, "text": text}
-WRITABLE: dict[str, Writable] = {
-    name: module for name, module in FORMATS.items() if isinstance(module, Writable)
+FORMATS: dict[str, Format] = {
+    "mrp": mrp,
+    "eds": eds,
+    "eds-json": eds_json,
+    "penman": penman,
+    "sdp": sdp,
+    "conllu": conllu,
+    "ucca": ucca,
+    "profile": profile,
+    "text": text,
 }
+# In these, a file is a header and then one graph after another, so it can be written in parts.
+WRITABLE: dict[str, Writable] = {
+    "mrp": mrp,
+    "eds": eds,
+    "penman": penman,
+    "sdp": sdp,
+    "conllu": conllu,
+}
+OUTPUTS = (*WRITABLE, "eds-json", *pictures.FORMATS)  # all that `write` takes
+
+_BY_SUFFIX = {suffix: name for name, module in FORMATS.items() for suffix in module.SUFFIXES}
+_BY_SUFFIX |= {f".{name}": name for name in pictures.FORMATS}
 
 
 def read(path: StrPath, format: str | None = None) -> Iterator[Graph]:
@@ -44,56 +84,107 @@ def read(path: StrPath, format: str | None = None) -> Iterator[Graph]:
 
 
 def records(path: StrPath, format: str | None = None) -> Iterator[Record]:
-    """The items of a file, undecoded, so that a caller can skip some or survive bad ones."""
+    """The items of a file or folder, undecoded, so that one can skip some or survive bad ones."""
     path = os.fspath(path)
     files.check_readable(path)
+    name = format_of(path, format)
+    if name not in FORMATS:
+        raise InputError(f"{name} is only written; read {', '.join(FORMATS)}", path)
     empty = True
-    for record in FORMATS[format_of(path, format)].records(path):
+    for record in FORMATS[name].records(path):
         empty = False
         yield record
     if empty:
-        raise InputError("the file is empty", path)
+        raise InputError("holds no graphs" if os.path.isdir(path) else "the file is empty", path)
 
 
-def write(graphs: Iterable[Graph], path: StrPath, format: str | None = None) -> None:
-    """Write `graphs` to `path`, which changes only if all succeed. `-` is standard output."""
+def write(
+    graphs: Iterable[Graph],
+    path: StrPath,
+    format: str | None = None,
+    on_error: Callable[[InputError], object] | None = None,
+) -> None:
+    """Write `graphs` to `path`, which changes only at the end. `-` is standard output.
+
+    A graph that the format cannot hold raises `InputError`, or else goes to `on_error` and is
+    left out. If that leaves none, nothing is written.
+    """
     path = os.fspath(path)
-    files.check_writable(path)
+    if not (format in pictures.FORMATS and pictures.is_folder(path)):
+        files.check_writable(path)
     name = format_of(path, format)
-    if name not in WRITABLE:
-        raise InputError(f"{name} cannot hold graphs; write {', '.join(WRITABLE)}", path)
+    if name not in OUTPUTS:
+        cause = "cannot hold graphs" if name == "text" else "is only read"
+        raise InputError(f"{name} {cause}; write {', '.join(OUTPUTS)}", path)
+    encoded = _encoded(graphs, name, path, on_error)
+    if name in pictures.FORMATS:
+        return pictures.write(encoded, path, name)
+    header, joiner, footer = (
+        eds_json.FRAME if name == "eds-json" else (WRITABLE[name].HEADER, "", "")
+    )
+    parts = (part for _, part in encoded)
     with files.output(path) as stream:
-        stream.write(WRITABLE[name].HEADER.encode())
-        for graph in graphs:
-            stream.write(encode(graph, name, path))
+        stream.write(header.encode() + next(parts, b""))
+        for part in parts:
+            stream.write(joiner.encode() + part)
+        stream.write(footer.encode())
+
+
+def _encoded(
+    graphs: Iterable[Graph], format: str, path: str, on_error: Callable[[InputError], object] | None
+) -> Iterator[tuple[Graph, bytes]]:
+    written = refused = False
+    for graph in graphs:
+        try:
+            data = encode(graph, format, path)
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+            refused = True
+        else:
+            written = True
+            yield graph, data
+    if refused and not written:
+        raise MrpParserError(f"{path}: not written, since {format} can hold none of the graphs")
 
 
 def encode(graph: Graph, format: str, path: str) -> bytes:
-    """A graph as a writable format spells it. `path` is for the message if it cannot."""
+    """A graph as one of `OUTPUTS` spells it. `path` is for the message if it cannot."""
     try:
-        return WRITABLE[format].encode(graph).encode("utf-8")
-    except ValueError as error:
-        raise InputError(f"cannot be written: {error}", path, None, graph.id) from None
+        if format in pictures.FORMATS:
+            return pictures.encode(graph, format)
+        return (
+            (eds_json if format == "eds-json" else WRITABLE[format]).encode(graph).encode("utf-8")
+        )
+    except (InputError, ValueError) as error:
+        cause = error.cause if isinstance(error, InputError) else error
+        raise InputError(f"cannot be written: {cause}", path, None, graph.id) from None
 
 
 def format_of(path: StrPath, format: str | None = None) -> str:
-    """The name of the format of `path`: `format` if given, or else what the suffix says."""
+    """The name of the format of `path`: `format` if given, or else what the path says."""
     if format is not None:
-        if format not in FORMATS:
-            raise MrpParserError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+        if format not in FORMATS and format not in OUTPUTS:
+            known = ", ".join(dict.fromkeys([*FORMATS, *OUTPUTS]))
+            raise MrpParserError(f"unknown format {format!r}; choose from {known}")
         return format
     path = os.fspath(path)
     if path == files.STANDARD_STREAM:
         return "mrp"
     if name := format_by_suffix(path):
         return name
+    if os.path.isdir(path):
+        raise InputError("is a directory, but no DELPH-IN profile or folder of UCCA XML", path)
     suffix = files.format_suffix(path)
-    known = ", ".join(known for module in FORMATS.values() for known in module.SUFFIXES)
     cause = f"unknown suffix {suffix!r}" if suffix else "no suffix"
     options = "--from, --to, or a reader's format"
+    known = ", ".join(_BY_SUFFIX)
     raise InputError(f"{cause}; use one of {known}, or name the format ({options})", path)
 
 
 def format_by_suffix(path: str) -> str | None:
-    suffix = files.format_suffix(path)
-    return next((name for name, module in FORMATS.items() if suffix in module.SUFFIXES), None)
+    """A folder has no suffix, so its files tell."""
+    if not os.path.isdir(path):
+        return _BY_SUFFIX.get(files.format_suffix(path))
+    return "profile" if profile.is_profile(path) else "ucca" if ucca.files_in(path) else None

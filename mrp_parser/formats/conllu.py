@@ -57,10 +57,11 @@ def _parse(default_id: str, text: str, path: str, line: int) -> Graph:
     graph_id = stated.get("sent_id", "").strip() or default_id
     try:
         rows = [_row(text, number) for number, text in lines if not text.startswith("#")]
-        _check_order(rows, line)
+        tables.require_words([row for row in rows if not row.kind])
+        _check_order(rows)
         return _graph(graph_id, stated.get("text"), comments, rows)
     except InputError as error:
-        raise InputError(error.cause, path, error.line, graph_id) from None
+        raise InputError(error.cause, path, error.line or line, graph_id) from None
 
 
 def _row(text: str, line: int) -> _Row:
@@ -75,7 +76,7 @@ def _row(text: str, line: int) -> _Row:
     return _Row(line, row)
 
 
-def _check_order(rows: list[_Row], first_line: int) -> None:
+def _check_order(rows: list[_Row]) -> None:
     word = empty = covered = 0
     words = sum(not row.kind for row in rows)
     for row in rows:
@@ -90,8 +91,6 @@ def _check_order(rows: list[_Row], first_line: int) -> None:
             in_order = found == word
         if not in_order:
             raise InputError("the ID is out of order; is a blank line missing?", line=row.line)
-    if not words:
-        raise InputError("the sentence has no words", line=first_line)
 
 
 def _graph(graph_id: str, text: str | None, comments: list[str], rows: list[_Row]) -> Graph:
@@ -173,10 +172,11 @@ def _dependencies(rows: list[_Row]) -> tuple[list[Dependency], list[Dependency]]
 
 
 def encode(graph: Graph) -> str:
+    if graph.framework == "ucca":
+        graph = dependencies.from_ucca(graph)
     if not same_framework(graph.framework, "ud"):
-        raise ValueError(f"CoNLL-U holds Universal Dependencies, not {graph.framework}")
-    if not dependencies.words(graph):
-        raise ValueError("CoNLL-U cannot hold a sentence without words")
+        raise ValueError(f"CoNLL-U holds Universal Dependencies and UCCA, not {graph.framework}")
+    tables.require_words(dependencies.words(graph))
     comments, ranges = _layout(graph)
     rows = []
     for row in _node_rows(graph):

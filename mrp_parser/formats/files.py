@@ -1,4 +1,4 @@
-"""What all formats share: compression, UTF-8 lines and atomic output."""
+"""What all formats share: compression, UTF-8 lines of bounded size, and atomic output."""
 
 import bz2
 import gzip
@@ -8,6 +8,7 @@ import os
 import secrets
 import shutil
 import sys
+import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -19,6 +20,7 @@ from mrp_parser.errors import InputError, MrpParserError
 StrPath = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
+MAX_SIZE = 10_000_000  # characters in a line, or in an item of several lines
 
 _COMPRESSORS: dict[str, Callable[[IO[bytes], str], Any]] = {
     # Without a name and a time in the header, equal graphs give equal bytes.
@@ -31,15 +33,14 @@ _COMPRESSORS: dict[str, Callable[[IO[bytes], str], Any]] = {
 def format_suffix(path: str) -> str:
     """The suffix that names the format: `.mrp` for `DEV.MRP.gz`."""
     name = Path(path.lower())
-    return Path(name.stem).suffix if name.suffix in _COMPRESSORS else name.suffix
+    plain = name.stem if name.suffix in _COMPRESSORS else name.name
+    return ".eds.json" if plain.endswith(".eds.json") else Path(plain).suffix
 
 
 def check_readable(path: str) -> None:
-    """Refuse a path that names no file, which matters more than its suffix."""
+    """Refuse a path that names nothing, which matters more than its suffix."""
     if path == STANDARD_STREAM:
         return
-    if os.path.isdir(path):
-        raise InputError("is a directory, not a file", path)
     try:
         os.stat(path)
     except OSError as error:
@@ -61,40 +62,83 @@ def refuse_overwriting(output: str, *inputs: str) -> None:
     """Refuse an output that is one of the inputs, under whatever name."""
     if output == STANDARD_STREAM or not os.path.isfile(output):
         return
-    for path in inputs:
+    for path in (file for given in inputs for file in _files_read(given)):
         if os.path.exists(path) and os.path.samefile(path, output):
             raise MrpParserError(f"{output}: is also an input; choose another output")
+
+
+def _files_read(path: str) -> list[str]:
+    """Of a folder, that is the XML of UCCA or the tables of a profile, which have no suffix."""
+    if not os.path.isdir(path):
+        return [path]
+    return [os.path.join(path, n) for n in names_in(path) if format_suffix(n) in ("", ".xml")]
+
+
+def names_in(folder: str) -> list[str]:
+    """In order, and without hidden files, such as those that macOS adds to an archive."""
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except OSError as error:
+        raise InputError(f"cannot read: {_reason(error)}", folder) from None
+
+
+def pieces(path: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a file with their ends, and over-long ones in several pieces.
+
+    Bytes that are not UTF-8 stay in their line for `check_text` to find, so that they spoil
+    one record and not the rest of the file.
+    """
+    number = 1
+    try:
+        with _input(path) as raw, _compressed(raw, path, "rb") as stream:
+            text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="\n")
+            while piece := text.readline(MAX_SIZE + len("\r\n")):
+                yield number, piece
+                number += piece.endswith("\n")
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        damaged = getattr(error, "errno", None) is None
+        cause = "damaged compressed file" if damaged else "cannot read"
+        raise InputError(
+            f"{cause}: {_reason(error)}", path, number if number > 1 else None
+        ) from None
 
 
 def lines(path: str) -> Iterator[tuple[int, str]]:
     """The numbered lines of a file, without their ends. Only a line feed ends a line.
 
-    Bytes that are not UTF-8 stay in their line for `check_utf8` to find, so that they spoil
-    one record and not the rest of the file.
+    An over-long line is cut just past the limit, for `check_text` to refuse.
     """
-    number = 0
-    try:
-        with _input(path) as raw, _compressed(raw, path, "rb") as stream:
-            text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="\n")
-            for number, line in enumerate(text, 1):
-                yield number, line.removesuffix("\n").removesuffix("\r")
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        damaged = getattr(error, "errno", None) is None
-        cause = "damaged compressed file" if damaged else "cannot read"
-        raise InputError(
-            f"{cause}: {_reason(error)}", path, number + 1 if number else None
-        ) from None
+    previous = 0
+    for number, piece in pieces(path):
+        if number != previous:
+            line = piece.removesuffix("\n").removesuffix("\r")
+            # The mark keeps a line that begins with many spaces from passing for a blank one.
+            yield number, line if len(line) <= MAX_SIZE else line + "…"
+        previous = number
 
 
-def check_utf8(text: str, path: str, line: int) -> None:
-    """Refuse a piece of `lines(path)` that was not UTF-8 text."""
+def filled_lines(path: str) -> Iterator[tuple[int, str]]:
+    """Those that are not blank, less the byte order marks of files joined with `cat`."""
+    unmarked = ((number, line.removeprefix("\ufeff")) for number, line in lines(path))
+    return ((number, line) for number, line in unmarked if line.strip())
+
+
+def check_text(text: str, path: str, line: int) -> None:
+    """Refuse one or more of `lines(path)` that are too long, or were not UTF-8 text."""
+    if len(text) > MAX_SIZE:
+        raise InputError(f"the item is longer than the limit, {MAX_SIZE:,} characters", path, line)
     try:
         text.encode("utf-8")
     except UnicodeEncodeError as error:
-        cause = f"not UTF-8 at column {error.start + 1}; save the file as UTF-8"
-        raise InputError(cause, path, line) from None
-    if "\0" in text:
-        raise InputError("holds a NUL character; save the file as UTF-8 text", path, line)
+        column = error.start - text.rfind("\n", 0, error.start)
+        cause = f"not UTF-8 at column {column}; save the file as UTF-8"
+        raise InputError(cause, path, line + text.count("\n", 0, error.start)) from None
+    if (at := text.find("\0")) >= 0:
+        cause = "holds a NUL character; save the file as UTF-8 text"
+        raise InputError(cause, path, line + text.count("\n", 0, at))
+
+
+check_utf8 = check_text
 
 
 @contextmanager
@@ -113,6 +157,26 @@ def output(path: str) -> Iterator[IO[bytes]]:
             _compressed(raw, path, "wb") as stream,
         ):
             yield stream
+    except OSError as error:
+        raise MrpParserError(f"{path}: cannot write: {_reason(error)}") from error
+
+
+@contextmanager
+def folder(path: str) -> Iterator[Path]:
+    """A folder whose files move into the folder `path` if the block ends without an error."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_dir():
+            raise MrpParserError(f"{path}: is a file, not a folder")
+        beside = target if target.exists() else target.parent
+        with tempfile.TemporaryDirectory(".partial", ".", beside) as partial:
+            yield Path(partial)
+            names = os.listdir(partial)
+            for name in names:
+                check_writable(str(target / name))
+            target.mkdir(exist_ok=True)
+            for name in names:
+                Path(partial, name).replace(target / name)
     except OSError as error:
         raise MrpParserError(f"{path}: cannot write: {_reason(error)}") from error
 

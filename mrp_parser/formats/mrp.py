@@ -28,24 +28,24 @@ MAX_NESTING = 32  # of other fields; far below the depth at which copying or wri
 
 _GRAPH_FIELDS = frozenset(("id", "input", "framework", "nodes", "edges", "tops", "tokenization"))
 _LEADING_ID = re.compile(r'\s*\{\s*"id"\s*:\s*(?:"([^"\\]{1,100})"|(\d{1,100})\s*,)')
+_EDS_JSON = re.compile(r'\[\s*$|\[?\{"top"')
 
 Json = dict[str, Any]
 
 
 def records(path: str) -> Iterator[Record]:
-    for line, text in files.lines(path):
-        if text.strip():
-            yield Record(path, line, text, parse_line)
+    return (Record(path, line, text, parse_line) for line, text in files.filled_lines(path))
 
 
 def parse_line(text: str, path: str, line: int) -> Graph:
     """The graph on one line of a file. Without an `id`, it takes the line's number."""
     try:
-        files.check_utf8(text, path, line)
-        # Files joined with `cat` keep their byte order marks.
-        return from_json(strict_json.loads(text.removeprefix("\ufeff")), str(line))
+        files.check_text(text, path, line)
+        return from_json(strict_json.loads(text), str(line))
     except InputError as error:
-        raise InputError(error.cause, path, line, error.graph_id or _leading_id(text)) from None
+        hint = "; if it is EDS JSON, pass --from eds-json" if _EDS_JSON.match(text) else ""
+        graph_id = error.graph_id or _leading_id(text)
+        raise InputError(error.cause + hint, path, line, graph_id) from None
 
 
 def encode(graph: Graph) -> str:

@@ -11,6 +11,7 @@ column of arguments for each predicate. A file names neither its text, which bec
 tokens joined by spaces, nor whether it is DM or PSD, so its framework is "sdp".
 """
 
+import re
 from collections.abc import Iterator
 
 from mrp_parser.errors import InputError
@@ -25,6 +26,11 @@ HEADER = "#SDP 2015\n"
 
 _FORM, _LEMMA, _POS, _TOP, _PREDICATE, _FRAME, _ARGUMENTS = range(1, 8)
 _PROPERTIES = {"pos": _POS, "frame": _FRAME}
+_OWN_LABELS = {
+    "dm": re.compile(r"ARG[1-4]|BV|compound|poss|loc|mwe|_\w+_c"),
+    "psd": re.compile(r"[A-Z]+(-arg|\.member)|RSTR|APP"),
+    "pas": re.compile(r"[a-z]+_(ARG[1-4]|MOD)"),
+}
 
 
 def records(path: str) -> Iterator[Record]:
@@ -36,11 +42,13 @@ def _parse(default_id: str, text: str, path: str, line: int) -> Graph:
     graph_id = (text.startswith("#") and lines.pop(0)[1][1:].strip()) or default_id
     rows = [[cell or NOTHING for cell in tables.cells(text)] for _, text in lines]
     predicates = [index for index, row in enumerate(rows) if row[_PREDICATE:][:1] == ["+"]]
-    if not rows:
-        raise InputError("the sentence has no words", path, line, graph_id)
-    for index, ((number, _), row) in enumerate(zip(lines, rows, strict=True)):
-        if cause := _fault(row, index + 1, len(predicates)):
-            raise InputError(cause, path, number, graph_id)
+    try:
+        tables.require_words(rows)
+        for index, ((number, _), row) in enumerate(zip(lines, rows, strict=True)):
+            if cause := _fault(row, index + 1, len(predicates)):
+                raise InputError(cause, line=number)
+    except InputError as error:
+        raise InputError(error.cause, path, error.line or line, graph_id) from None
 
     edges = [
         Edge(source, target, label)
@@ -74,12 +82,19 @@ def _fault(row: list[str], position: int, predicates: int) -> str | None:
     return None
 
 
+def framework_by_labels(graph: Graph) -> str | None:
+    """The framework that an edge's label gives away, if one does."""
+    labels = (edge.label or "" for edge in graph.edges)
+    return next(
+        (n for label in labels for n, own in _OWN_LABELS.items() if own.fullmatch(label)), None
+    )
+
+
 def encode(graph: Graph) -> str:
     if not same_framework(graph.framework, "sdp"):
         raise ValueError(f"SDP holds semantic dependencies, not {graph.framework}")
     tokens = graph.tokens or tokens_around(graph)
-    if not tokens:
-        raise ValueError("SDP cannot hold a sentence without words")
+    tables.require_words(tokens)
     names = (name for node in graph.nodes for name, _ in node.properties)
     tables.refuse_others("property", names, _PROPERTIES)
     indices: dict[tuple[Anchor, ...], int] = {

@@ -11,16 +11,16 @@ _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def loads(text: str) -> Any:
-    """The value of one line of JSON. Raises `InputError` with only the cause."""
+    """The value of some JSON. Raises `InputError` with the cause and its line in `text`."""
     try:
         value = _DECODER.decode(text)
         if _SURROGATE_ESCAPE.search(text):
             json.dumps(value, ensure_ascii=False).encode("utf-8")
     except json.JSONDecodeError as error:
         problem = error.msg.removesuffix(" at")
-        raise InputError(
-            f"broken JSON: {problem} at column {error.colno}; each line must be one whole object"
-        ) from None
+        advice = "" if "\n" in text else "; each line must be one whole object"
+        cause = f"broken JSON: {problem} at column {error.colno}{advice}"
+        raise InputError(cause, line=error.lineno) from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply") from None
     except UnicodeEncodeError:

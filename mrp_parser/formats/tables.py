@@ -1,10 +1,9 @@
 """What CoNLL-U and SDP share: a row for each token, and a blank line after each sentence."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sized
 
-from mrp_parser.formats import files
+from mrp_parser.errors import InputError
+from mrp_parser.formats import files, record
 from mrp_parser.formats.record import Record
 from mrp_parser.graph import Graph, Value
 
@@ -14,22 +13,28 @@ NOTHING = "_"
 def records(
     path: str, parse: Callable[[str, str, str, int], Graph], header: str | None = None
 ) -> Iterator[Record]:
-    """`parse` gets a sentence's number, for want of an id, before the usual arguments."""
-    # Files joined with `cat` keep their byte order marks and their headers.
-    lines = ((number, line.removeprefix("\ufeff")) for number, line in files.lines(path))
-    runs = groupby(lines, key=lambda line: line[1].strip() not in ("", header))
-    blocks = (list(run) for is_block, run in runs if is_block)
-    for number, block in enumerate(blocks, 1):
-        text = "\n".join(line for _, line in block)
-        yield Record(path, block[0][0], text, partial(parse, str(number)))
+    return record.blocks(path, _lines(path, header), parse)
+
+
+def _lines(path: str, header: str | None) -> Iterator[tuple[int, int, str]]:
+    sentence, previous = 0, -1
+    for number, line in files.filled_lines(path):
+        if line.strip() != header:  # files joined with `cat` repeat it
+            sentence += number > previous + 1
+            previous = number
+            yield sentence, number, line
 
 
 def lines(text: str, path: str, first: int) -> list[tuple[int, str]]:
     """The numbered lines of a record."""
-    numbered = list(enumerate(text.split("\n"), first))
-    for number, line in numbered:
-        files.check_utf8(line, path, number)
-    return numbered
+    files.check_text(text, path, first)
+    return list(enumerate(text.split("\n"), first))
+
+
+def require_words(words: Sized) -> None:
+    """A sentence without rows would be lost among the blank lines."""
+    if not words:
+        raise InputError("the sentence has no words")
 
 
 def cells(line: str) -> list[str]:

@@ -17,5 +17,5 @@ def records(path: str) -> Iterator[Record]:
 
 def parse_line(text: str, path: str, line: int) -> Graph:
     """A graph without nodes, whose id is the line's number."""
-    files.check_utf8(text, path, line)
+    files.check_text(text, path, line)
     return Graph(id=str(line), input=text)

@@ -1,0 +1,110 @@
+"""DELPH-IN profiles, the folders of tables that hold the ERG's treebanks. Read only.
+
+`item` has the sentences, `parse` links them to `result`, and `result` has each analysis as an MRS,
+which PyDelphin turns into an EDS. `redwoods` then applies the conventions of the MRP shared tasks.
+"""
+
+import logging
+import os
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from delphin import tsdb
+from delphin.exceptions import PyDelphinException
+
+from mrp_parser.errors import InputError
+from mrp_parser.formats import eds, files, record, redwoods
+from mrp_parser.formats.record import Record
+from mrp_parser.graph import Graph
+
+SUFFIXES: tuple[str, ...] = ()
+
+logger = logging.getLogger(__name__)
+
+
+class _Row(NamedTuple):
+    path: str
+    line: int
+    cells: tuple[str, ...]
+
+
+def is_profile(path: str) -> bool:
+    return os.path.isfile(os.path.join(path, tsdb.SCHEMA_FILENAME))
+
+
+def records(path: str) -> Iterator[Record]:
+    damaged: list[Record] = []
+    rows = partial(_rows, path, _schema(path), damaged)
+    texts = dict(row.cells for row in rows("item", "i-id", "i-input"))  # type: ignore[misc]
+    items = {row.cells[0]: row.cells[1] for row in rows("parse", "parse-id", "i-id")}
+    # A treebanker's later choice is on a later row.
+    preferred = {row.cells[0]: row.cells[1] for row in rows("preference", "parse-id", "result-id")}
+    name, found = Path(os.path.abspath(path)).name, set()
+    results = rows("result", "parse-id", "result-id", "mrs")
+    for parse, readings in groupby(results, key=lambda row: row.cells[0]):
+        row = min(readings, key=lambda row: row.cells[1] != preferred.get(parse))
+        item = items.get(parse, "")
+        if item not in texts:
+            yield record.refused(f"no item has the parse {parse[:40]!r}", row.path, row.line)
+        elif redwoods.is_prose(texts[item]):
+            found.add(item)
+            # The numbers of Wall Street Journal items are their ids in the shared tasks.
+            graph_id = item if name.lower().startswith("wsj") else f"{name}-{item}"
+            yield Record(row.path, row.line, row.cells[2], partial(_parse, graph_id, texts[item]))
+    yield from damaged
+    if left_out := len(texts) - len(found):
+        why = "having no analysis, or holding formulae, code or templates"
+        logger.warning("%s: %d of %d items are left out, %s", path, left_out, len(texts), why)
+
+
+def _schema(path: str) -> tsdb.Schema:
+    if not is_profile(path):
+        raise InputError(f"a profile is a folder with the file {tsdb.SCHEMA_FILENAME!r}", path)
+    try:
+        return tsdb.read_schema(path)
+    except (OSError, AttributeError, IndexError, ValueError, PyDelphinException):
+        schema = os.path.join(path, tsdb.SCHEMA_FILENAME)
+        raise InputError("cannot be read as a list of tables and columns", schema) from None
+
+
+def _rows(
+    folder: str, schema: tsdb.Schema, damaged: list[Record], table: str, *columns: str
+) -> Iterator[_Row]:
+    """Some columns of a table. PyDelphin's own reader would stop at the first bad row."""
+    try:
+        path = str(tsdb.get_path(folder, table))
+        indices = [tsdb.make_field_index(schema[table])[column] for column in columns]
+    except (KeyError, PyDelphinException):
+        if table == "preference":  # only a treebank has one
+            return
+        raise InputError(f"needs the table {table!r}, with {', '.join(columns)}", folder) from None
+    for line, text in files.filled_lines(path):
+        try:
+            files.check_text(text, path, line)
+            cells = text.split(tsdb.FIELD_DELIMITER)
+            if len(cells) != len(schema[table]):
+                raise InputError(f"a row needs {len(schema[table])} columns, and has {len(cells)}")
+            yield _Row(path, line, tuple(tsdb.unescape(cells[index]) for index in indices))
+        except (InputError, PyDelphinException) as error:
+            damaged.append(record.refused(getattr(error, "cause", str(error)[:80]), path, line))
+
+
+def _parse(graph_id: str, sentence: str, mrs: str, path: str, line: int) -> Graph:
+    from delphin.codecs import simplemrs
+    from delphin.eds import from_mrs
+
+    try:
+        # PyDelphin warns of each flaw in a gold MRS that it works round.
+        with warnings.catch_warnings(action="ignore"):
+            structure = from_mrs(simplemrs.decode(mrs), predicate_modifiers=True)
+    except (PyDelphinException, StopIteration, LookupError, TypeError, ValueError):
+        raise InputError("PyDelphin cannot make an EDS of its MRS", path, line, graph_id) from None
+    try:
+        text = redwoods.conform(structure, sentence)
+        return eds.from_delphin(structure, graph_id, text)
+    except InputError as error:
+        raise InputError(error.cause, path, line, graph_id) from None
