@@ -9,11 +9,12 @@
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from typing import NamedTuple
 
 from mrp_parser.graph import Graph
-from mrp_parser.scoring.correspondence import best_correspondence
-from mrp_parser.scoring.facts import Fact
+from mrp_parser.scoring.correspondence import Correspondence, best_correspondence
+from mrp_parser.scoring.facts import Fact, shared_facts
 from mrp_parser.scoring.metric import Comparison, Counts, Metric
 from mrp_parser.scoring.normalization import anchorings, fold, fold_values, plain_edge
 
@@ -36,16 +37,48 @@ def facts(graph: Graph, anchoring: Mapping[int, Hashable]) -> Iterator[Fact]:
             yield Fact(edge.source, edge.target, "attributes", (edge.label, attribute))
 
 
-def compare_facts(gold: Iterable[Fact], system: Iterable[Fact]) -> Comparison:
-    wanted, found = list(dict.fromkeys(gold)), list(dict.fromkeys(system))
-    best = best_correspondence(wanted, found)
-    tallies = [Counter(fact.kind for fact in side) for side in (wanted, found, best.shared)]
-    counts = {kind: Counts(*(tally[kind] for tally in tallies)) for kind in KINDS}
-    return Comparison(counts, best.exact)
+class Matching(NamedTuple):
+    """The facts of two graphs, without repeats, and how they correspond."""
+
+    gold: list[Fact]
+    system: list[Fact]
+    best: Correspondence
+
+    def comparison(self) -> Comparison:
+        sides = self.gold, self.system, self.best.shared
+        tallies = [Counter(fact.kind for fact in side) for side in sides]
+        counts = {kind: Counts(*(tally[kind] for tally in tallies)) for kind in KINDS}
+        return Comparison(counts, self.best.exact)
+
+
+def matching(gold: Graph, system: Graph) -> Matching:
+    wanted, found = (
+        list(dict.fromkeys(side)) for side in map(facts, (gold, system), anchorings(gold, system))
+    )
+    if gold.framework == "ucca" and gold.input and system.input:
+        aims = _ucca_aims(gold, wanted), _ucca_aims(system, found)
+        partners, _, exact = best_correspondence(*aims, ucca=(gold, system))
+        best = Correspondence(partners, shared_facts(wanted, found, partners), exact)
+    else:
+        best = best_correspondence(wanted, found)
+    return Matching(wanted, found, best)
+
+
+def _ucca_aims(graph: Graph, scored: list[Fact]) -> list[Fact]:
+    """What mtool's search counts, though its score does not: also a shared lack of a label."""
+    units = (Fact(node.id, node.id, "labels", node.label and fold(node.label)) for node in graph.nodes)
+    return list(dict.fromkeys([*units, *map(without_edge_label, scored)]))
+
+
+def without_edge_label(fact: Fact) -> Fact:
+    """An attribute that matches whatever its edge's label; any other fact as it is."""
+    if fact.kind == "attributes" and isinstance(fact.value, tuple):
+        return fact._replace(value=fact.value[1])
+    return fact
 
 
 def _match(gold: Graph, system: Graph) -> Comparison:
-    return compare_facts(*map(facts, (gold, system), anchorings(gold, system)))
+    return matching(gold, system).comparison()
 
 
 MRP = Metric(KINDS, _match, searches=True)

@@ -87,7 +87,7 @@ class Relaxation:
         chosen = self._mask(pairs)
         ends = np.flatnonzero(chosen[self._pair_of])
         earned = chosen[self._twin_pair[ends]]
-        value = int(self._points[pairs].sum()) + int(np.count_nonzero(earned)) // 2
+        value = self._value(pairs, earned)
 
         # Each group claims its largest share; among equals, one that is really earned.
         ends = ends[np.lexsort((~earned, -shares[ends], self._group_of[ends]))]
@@ -99,6 +99,11 @@ class Relaxation:
         claimed[ends] = True
         unearned = ends[~claimed[self._twin[ends]] & (shares[ends] > 0)]
         return Solution(pairs, value, float(profits[pairs].sum()), unearned)
+
+    def value(self, pairs: Indices) -> int:
+        """The facts that these pairs share."""
+        chosen = self._mask(pairs)
+        return self._value(pairs, chosen[self._twin_pair[chosen[self._pair_of]]])
 
     def doubtful(self, solution: Solution) -> Indices:
         """The pairs at both ends of each link that was claimed from one side only."""
@@ -113,6 +118,9 @@ class Relaxation:
     def partners(self, pairs: Indices) -> dict[int, int]:
         cells = (divmod(pair, self.shape[1]) for pair in pairs.tolist())
         return {self._gold_nodes[row]: self._system_nodes[column] for row, column in cells}
+
+    def _value(self, pairs: Indices, earned: Mask) -> int:
+        return int(self._points[pairs].sum()) + int(np.count_nonzero(earned)) // 2
 
     def _assign(self, profits: Floats) -> Indices:
         rows, columns = linear_sum_assignment(profits.reshape(self.shape), maximize=True)

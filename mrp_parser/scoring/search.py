@@ -32,7 +32,10 @@ class Search:
 
     def run(self) -> bool:
         """Search, and say whether the result is proved optimal."""
-        branches: list[tuple[Floats, Mask | None]] = [(self._relaxation.even_shares(), None)]
+        return self._explore(self._relaxation.even_shares(), None)
+
+    def _explore(self, shares: Floats, allowed: Mask | None) -> bool:
+        branches = [(shares, allowed)]
         while branches and self._steps_left:
             shares, allowed = branches.pop()
             if (solution := self._tighten(shares, allowed)) is not None:
@@ -46,9 +49,11 @@ class Search:
             self._steps_left -= 1
             solution = self._relaxation.solve(shares, allowed)
             if solution.value > self._value:
-                self.best, self._value = solution.pairs, solution.value
+                self._offer(solution)
             if min(solution.bound + _ROUNDING, self._ceiling) < self._value + 1:
                 return None
+            if solution.value > self._value:
+                break  # it was turned down, and only branching can bring the bound below it
             if solution.bound < lowest - _ROUNDING:
                 lowest, stalled = solution.bound, 0
             elif (stalled := stalled + 1) == _PATIENCE:
@@ -58,17 +63,26 @@ class Search:
             self._relaxation.shift(shares, solution.unearned, amount)
         return solution
 
+    def _offer(self, solution: Solution) -> None:
+        self.best, self._value = solution.pairs, solution.value
+
     def _split(self, solution: Solution, allowed: Mask | None) -> tuple[Mask, Mask]:
         """The allowed pairs without the most doubtful one, and without its competitors."""
         shape = self._relaxation.shape
         grid = np.ones(shape, np.bool_) if allowed is None else allowed.reshape(shape)
-        pairs, doubts = np.unique(self._relaxation.doubtful(solution), return_counts=True)
-        rows, columns = np.divmod(pairs, shape[1])
-        is_contested = grid.sum(axis=1)[rows] + grid.sum(axis=0)[columns] > 2
-        pick = np.argmax(doubts * is_contested)
-        row, column = rows[pick], columns[pick]
+        row, column = divmod(self._most_doubtful(solution, grid), shape[1])
         without, only = grid.copy(), grid.copy()
         without[row, column] = False
-        only[row, :] = only[:, column] = False
-        only[row, column] = True
+        self._settle(only, row, column)
         return without.ravel(), only.ravel()
+
+    def _most_doubtful(self, solution: Solution, grid: Mask) -> int:
+        pairs, doubts = np.unique(self._relaxation.doubtful(solution), return_counts=True)
+        rows, columns = np.divmod(pairs, grid.shape[1])
+        is_contested = grid.sum(axis=1)[rows] + grid.sum(axis=0)[columns] > 2
+        return int(pairs[np.argmax(doubts * is_contested)])
+
+    def _settle(self, grid: Mask, row: int, column: int) -> None:
+        """Bar the pairs that cannot stand with this one."""
+        grid[row, :] = grid[:, column] = False
+        grid[row, column] = True

@@ -1,14 +1,14 @@
 """Smatch (Cai and Knight 2013), as mtool computes it, but with our search.
 
-Its triples are the MRP metric's tuples, with three differences: a top matches only if its label
-does, an edge's attribute matches whatever the edge's label, and a repeated triple counts each time.
+Its triples are the MRP metric's tuples, with two differences: a top matches only if its label
+does, and an edge's attribute matches whatever the edge's label.
 """
 
-from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 
 from mrp_parser.graph import Graph
 from mrp_parser.scoring import mrp
+from mrp_parser.scoring.correspondence import best_correspondence
 from mrp_parser.scoring.facts import Fact
 from mrp_parser.scoring.metric import Comparison, Metric
 from mrp_parser.scoring.normalization import anchorings, fold
@@ -16,15 +16,10 @@ from mrp_parser.scoring.normalization import anchorings, fold
 
 def _triples(graph: Graph, anchoring: Mapping[int, Hashable]) -> Iterator[Fact]:
     labels = {node.id: fold(node.label or "") for node in graph.nodes}
-    seen = Counter[Fact]()
-    for fact in mrp.facts(graph, anchoring):
+    for fact in map(mrp.without_edge_label, mrp.facts(graph, anchoring)):
         if fact.kind == "tops":
             fact = fact._replace(value=labels[fact.source])
-        elif fact.kind == "attributes" and isinstance(fact.value, tuple):
-            fact = fact._replace(value=fact.value[1])
-        fact = fact._replace(value=_unquoted(fact.value))
-        seen[fact] += 1
-        yield fact._replace(value=(fact.value, seen[fact]))
+        yield fact._replace(value=_unquoted(fact.value))
 
 
 def _unquoted(value: Hashable) -> Hashable:
@@ -35,7 +30,9 @@ def _unquoted(value: Hashable) -> Hashable:
 
 
 def _match(gold: Graph, system: Graph) -> Comparison:
-    return mrp.compare_facts(*map(_triples, (gold, system), anchorings(gold, system)))
+    sides = map(_triples, (gold, system), anchorings(gold, system))
+    wanted, found = (list(dict.fromkeys(side)) for side in sides)
+    return mrp.Matching(wanted, found, best_correspondence(wanted, found)).comparison()
 
 
 SMATCH = Metric(mrp.KINDS, _match, searches=True, layout="total")
