@@ -12,9 +12,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from mrp_parser.alignment.parts import Alignment, Part
+from mrp_parser.alignment import spelling
+from mrp_parser.alignment.parts import Alignment, Part, Parts
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files, mrp, strict_json
+from mrp_parser.formats import files, strict_json
 from mrp_parser.graph import Graph, Token
 from mrp_parser.transitions.skeleton import Span
 
@@ -32,7 +33,7 @@ def given_alignment(graph: Graph, tokens: Sequence[Token]) -> Alignment:
     """
     try:
         items = list(_items(graph.metadata.get("alignments", [])))
-        return _alignment(items, graph, tokens, graph.tokens)
+        return _alignment(items, graph, tokens, _with_whole_tags(graph.tokens))
     except InputError as error:
         raise InputError(error.cause, graph_id=graph.id) from None
 
@@ -44,10 +45,10 @@ class AlignmentCompanion:
         self._path = path = os.fspath(path)
         self._entries: dict[str, tuple[int, list[_Item]]] = {}
         files.check_readable(path)
-        for _, line, text, _ in mrp.records(path):
-            files.check_utf8(text, path, line)
+        for line, text in files.filled_lines(path):
+            files.check_text(text, path, line)
             try:
-                entry = strict_json.loads(text.removeprefix("\ufeff"))
+                entry = strict_json.loads(text)
                 if not isinstance(entry, dict) or type(entry.get("id")) not in (str, int):
                     raise InputError('each line must be a JSON object with the "id" of a graph')
                 items = list(_items(entry.get("nodes") or []))
@@ -75,6 +76,21 @@ class AlignmentCompanion:
             raise InputError(error.cause, self._path, line, graph.id) from None
 
 
+def _with_whole_tags(tokens: Sequence[Token]) -> list[Token]:
+    """ISI counts an XML tag as one token, though `::tok` has spaces between its attributes."""
+    line = " ".join(token.form for token in tokens)
+    inside = {at for tag in spelling.XML_TAG.finditer(line) for at in range(*tag.span())}
+    whole: list[Token] = []
+    space = -1  # before the token, in the line
+    for token in tokens:
+        if space in inside:
+            whole[-1] = whole[-1]._replace(end=token.end)
+        else:
+            whole.append(token)
+        space += len(token.form) + 1
+    return whole
+
+
 def _items(nodes: Any) -> Iterator[_Item]:
     if not isinstance(nodes, list):
         raise InputError("the aligned nodes must be a list")
@@ -97,6 +113,8 @@ def _is_list(value: Any, kind: type) -> bool:
 def _alignment(
     items: Sequence[_Item], graph: Graph, tokens: Sequence[Token], counted: Sequence[Token]
 ) -> Alignment:
+    if not items:
+        return {}
     starts, ends = [token.start for token in tokens], [token.end for token in tokens]
     spans = {}
     for part, indices in _indices(items, graph).items():
@@ -112,7 +130,7 @@ def _alignment(
             last = bisect_left(starts, counted[end].end) - 1
             if first <= last:
                 spans[part] = Span(first, last)
-    return _without_overlaps(spans)
+    return _without_overlaps(_with_whole_constants(spans, graph, tokens))
 
 
 def _indices(items: Sequence[_Item], graph: Graph) -> dict[Part, list[int]]:
@@ -135,6 +153,23 @@ def _indices(items: Sequence[_Item], graph: Graph) -> dict[Part, list[int]]:
             if len(ops) == len(whole) and all(found.get(op) == whole for op in ops):
                 found |= {op: [index] for op, index in zip(ops, whole, strict=True)}
     return found
+
+
+def _with_whole_constants(spans: Alignment, graph: Graph, tokens: Sequence[Token]) -> Alignment:
+    """ISI marks one token of "B - Raf", but a parser can only copy the name from all three."""
+    parts, words = Parts(graph), spelling.words_of(graph.input or "", tokens)
+    wider: dict[int, Span] = {}
+    for part, span in spans.items():
+        if part[1] is not None:
+            found = spelling.matches(parts.labels[part], parts.role(part), words)
+            for first, (_, last) in found.items():
+                if first <= span.first and span.last <= last:
+                    wider |= dict.fromkeys(range(first, last + 1), Span(first, last))
+                    break
+    return {
+        part: Span(wider.get(span.first, span).first, wider.get(span.last, span).last)
+        for part, span in spans.items()
+    }
 
 
 def _without_overlaps(spans: Alignment) -> Alignment:

@@ -18,7 +18,8 @@ from mrp_parser.graph import Token
 EXACT, INFLECTED, LISTED, DERIVED, ALIKE, HINTED = 2000.0, 1500.0, 600.0, 300.0, 60.0, 6.0
 
 _SENSE = re.compile(r"(?<=.)-\d\d+$")
-_TAG = re.compile(r"""</?[A-Za-z][\w-]*(?:\s+[\w:-]+="[^"<>]*")*\s*/?>""")
+XML_TAG = re.compile(r"""</?[A-Za-z][\w-]*(?:\s+[\w:-]+="[^"<>]*")*\s*/?>""")
+_MARKUP = re.compile(rf"{XML_TAG.pattern}|@(?=[-/:]@)|(?<=@[-/:])@")  # ISI writes B @-@ Raf
 _ENDING = re.compile(r"e?[sd]|ing|e?n|e?r|e?st|ly|ness")
 _NEGATING = ("un", "in", "im", "ir", "il", "dis", "non")
 _LONGEST_MATCH = 12  # in tokens
@@ -76,8 +77,8 @@ def fold(text: str) -> str:
 
 
 def words_of(text: str, tokens: Sequence[Token]) -> list[str]:
-    """The folded tokens. Those of XML tags are empty, so that `<i>` is not the pronoun."""
-    markup = {at for tag in _TAG.finditer(text) for at in range(*tag.span())}
+    """The folded tokens. Those of markup are empty, so that `<i>` is not the pronoun."""
+    markup = {at for mark in _MARKUP.finditer(text) for at in range(*mark.span())}
     return ["" if token.start in markup else fold(token.form) for token in tokens]
 
 

@@ -47,9 +47,8 @@ def test_nine_in_ten_concepts_agree_with_leamr(mrp_data):
             counts["concepts"] += len(graph.nodes)
             for _, ours, gold in leamr_concepts(entry, graph, tokens, alignment):
                 counts.update(overlap=bool(ours & gold), inside=ours <= gold)
-    print(counts)
     assert counts["concepts"] == 588
-    assert counts["overlap"] >= 0.9 * counts["concepts"]
+    assert counts["overlap"] >= counts["inside"] >= 0.9 * counts["concepts"]
 
 
 @pytest.mark.parametrize("name", ["isi", "jamr"])

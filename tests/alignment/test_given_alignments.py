@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from mrp_parser import formats
 from mrp_parser.alignment import AlignmentCompanion, given_alignment
 from mrp_parser.errors import InputError
 from mrp_parser.graph import Graph, Node
@@ -90,3 +91,26 @@ def test_markers_without_tokens_name_their_graph():
     graph = replace(GRAPH, tokens=(), metadata={"alignments": [{"id": 0, "label": [2]}]})
     with pytest.raises(InputError, match=r"graph 7: .* has 0 tokens"):
         given_alignment(graph, OURS)
+
+
+def test_markers_in_a_penman_file(tmp_path):
+    (path := tmp_path / "a.amr").write_text(
+        "# ::id 7\n# ::snt Lee-Roy ran.\n# ::tok Lee-Roy ran .\n"
+        '(r / run-02~e.1 :ARG0~e.0 (p / person :name (n / name :op1 "Lee-Roy"~e.0)))\n'
+    )
+    (graph,) = formats.read(path)
+    tokens = treebank_tokens(graph.input, split_hyphens=True)
+    assert given_alignment(graph, tokens) == {(0, None): Span(3, 3), (2, 0): Span(0, 2)}
+
+
+def test_an_xml_tag_counts_once_and_a_name_is_kept_whole(tmp_path):
+    (path := tmp_path / "a.amr").write_text(
+        '# ::tok <x a="1" b="2"> B @-@ Raf </x> binds\n'
+        '(b / bind-01~e.5 :ARG1 (e / enzyme~e.3 :name (n / name :op1 "B-Raf"~e.1)))\n'
+    )
+    (graph,) = formats.read(path)
+    tokens = treebank_tokens(graph.input, split_hyphens=True)
+    assert {
+        part: graph.input[tokens[first].start : tokens[last].end].replace("@", "").replace(" ", "")
+        for part, (first, last) in given_alignment(graph, tokens).items()
+    } == {(0, None): "binds", (1, None): "B-Raf", (2, 0): "B-Raf"}
