@@ -1,7 +1,41 @@
 """A transition-based parser from text to semantic graphs.
 
-Importing this package loads neither torch nor AllenNLP. AllenNLP finds the
-registered components by importing every submodule.
+    parser = mrp_parser.load("model.tar.gz")
+    mrp_parser.write(parser.parse_many(["Owls hunt.", "Mice hide."]), "graphs.mrp")
+
+Each name is imported when it is first used, and only `load` and `Parser` need torch and
+AllenNLP. AllenNLP finds the registered components by importing every submodule.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+__all__ = ["Graph", "InputError", "MrpParserError", "Parser", "load", "read", "score", "write"]
+
+if TYPE_CHECKING:
+    from mrp_parser.api import load, score
+    from mrp_parser.errors import InputError, MrpParserError
+    from mrp_parser.formats import read, write
+    from mrp_parser.graph import Graph
+    from mrp_parser.parsing.parser import Parser
+else:
+    _MODULES = {
+        "Graph": "graph",
+        "InputError": "errors",
+        "MrpParserError": "errors",
+        "Parser": "parsing.parser",
+        "load": "api",
+        "read": "formats",
+        "score": "api",
+        "write": "formats",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -26,3 +26,8 @@ class InputError(MrpParserError):
         place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
         graph = "" if self.graph_id is None else f"graph {self.graph_id}"
         return ": ".join(part for part in (place, graph, self.cause) if part)
+
+
+def printable(text: str) -> str:
+    """One line, even if an id or a path holds line breaks or terminal codes."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -6,51 +6,65 @@ status. The first line of its docstring is its help.
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from mrp_parser import __version__
-from mrp_parser.cli import oracle, score, validate
-from mrp_parser.cli.common import report
+from mrp_parser.cli import common, convert, corpus, init, oracle, parse, report, score, validate
 from mrp_parser.errors import MrpParserError
 
-COMMANDS = {"score": score, "oracle": oracle, "validate": validate}
+COMMANDS = {
+    "parse": parse,
+    "convert": convert,
+    "score": score,
+    "report": report,
+    "validate": validate,
+    "oracle": oracle,
+    "init": init,
+    "corpus": corpus,
+}
 
 FAILURE = 1
 USAGE = 2
-# As a shell reports a program ended by SIGINT and SIGPIPE.
+# As a shell reports a program ended by SIGINT, SIGPIPE and SIGTERM.
 INTERRUPTED = 130
 BROKEN_PIPE = 141
+TERMINATED = 143
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        report(f"{self.prog}: {message} (see {self.prog} --help)")
+        common.report(f"{self.prog}: {message} (see {self.prog} --help)")
         self.exit(USAGE)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
+    # By default Python would stop on the spot, and leave its temporary files and workers behind.
+    on_termination = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     try:
         status: int = COMMANDS[args.command].run(args)
         sys.stdout.flush()
     except MrpParserError as error:
-        report(f"mrp-parser: {error}")
+        common.report(f"mrp-parser: {error}")
         status = FAILURE
     except KeyboardInterrupt:
-        report("mrp-parser: interrupted")
+        common.report("mrp-parser: interrupted")
         status = INTERRUPTED
     except OSError as error:
         # Named files raise our own errors, which leaves only the standard streams.
-        report(f"mrp-parser: cannot write the output: {error.strerror or error}")
+        common.report(f"mrp-parser: cannot write the output: {error.strerror or error}")
         status = BROKEN_PIPE if isinstance(error, BrokenPipeError) else FAILURE
+    finally:
+        signal.signal(signal.SIGTERM, on_termination)
     _drain_stdout()
     return status
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="mrp-parser", description="Score, rebuild and check semantic graphs.")
+    parser = _Parser(prog="mrp-parser", description="Parse text into semantic graphs.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, module in COMMANDS.items():

@@ -1,0 +1,160 @@
+"""Parse text into graphs."""
+
+import argparse
+import atexit
+import gc
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import get_args
+
+from mrp_parser import formats
+from mrp_parser.cli import common
+from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.formats import Record, files
+from mrp_parser.formats.files import STANDARD_STREAM
+from mrp_parser.parsing import cluster, items, loading, reading, writing
+from mrp_parser.parsing.items import Outcome
+from mrp_parser.parsing.settings import NO_MODEL, Precision, Settings
+from mrp_parser.parsing.shards import Shards
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help="the input (default: stdin)")
+    parser.add_argument("--text", action="append", help="a line to parse, in place of files")
+    parser.add_argument("--model", metavar="ARCHIVE", help="a model.tar.gz from allennlp train")
+    common.add_input_format(parser)
+    common.add_output(parser)
+    parser.add_argument(
+        "--split-sentences", action="store_true", help="take running prose, not a sentence a line"
+    )
+    parser.add_argument(
+        "--confidence", action="store_true", help="give each node and edge a probability"
+    )
+    parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
+    parser.add_argument("--precision", choices=get_args(Precision), help="default: the model's")
+    parser.add_argument(
+        "--threads", type=_positive, metavar="N", help="default: all cores, or 1 for each worker"
+    )
+    parser.add_argument(
+        "--batch-size",
+        type=_positive,
+        default=items.BATCH_SIZE,
+        metavar="N",
+        help="sentences to parse at once (default: %(default)s)",
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--workers",
+        type=_positive,
+        metavar="N",
+        help="parse on a local Dask cluster of N processes",
+    )
+    where.add_argument("--scheduler", metavar="ADDRESS", help="parse on a running Dask cluster")
+
+
+def run(args: argparse.Namespace) -> int:
+    output = args.output or STANDARD_STREAM
+    if not args.text:
+        args.files = args.files or [STANDARD_STREAM]
+    settings, format = _checked(args, output)
+    atexit.register(gc.freeze)  # or Python would take a second to collect torch as it exits
+    if args.workers or args.scheduler:
+        return _run_on_cluster(args, settings, output, format)
+    return _write(args, _parsed(args, settings), output, format)
+
+
+def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
+    """The settings and the output's format. What can be refused without a model is refused here."""
+    if args.text and (args.files or args.input_format):
+        raise MrpParserError("--text takes the place of FILE and --from; give one or the other")
+    if args.model is None:
+        raise MrpParserError(f"pass --model ARCHIVE. {NO_MODEL}")
+    settings = Settings(args.model, args.device, args.precision, args.threads)
+    for path in args.files:
+        reading.records(path, args.input_format)  # checks the path, and reads nothing yet
+    files.refuse_overwriting(output, *args.files, args.model)
+    format = formats.format_of(output, args.output_format)
+    writing.check_format(format, args.confidence)
+    return settings, format
+
+
+def _parsed(args: argparse.Namespace, settings: Settings) -> Iterator[list[Outcome]]:
+    """A generator, so that the output is opened before the model loads."""
+    parser = loading.load(settings)
+    sentences = _sentences(args)
+    paced = sentences if all(map(_is_file, args.files)) else items.with_pauses(sentences)
+    for batch in items.batches(paced, args.batch_size):
+        yield parser.parse_batch(batch, args.confidence)
+
+
+def _run_on_cluster(args: argparse.Namespace, settings: Settings, output: str, format: str) -> int:
+    job = cluster.Job.of(settings, args.confidence)
+    path = Path(output)
+    is_stream = output == STANDARD_STREAM or path.is_char_device() or path.is_fifo()
+    with (
+        nullcontext() if is_stream else Shards(Path(f"{path}.shards"), repr(job)) as saved,
+        cluster.connect(args.workers, args.scheduler) as client,
+    ):
+        if not client.nthreads():
+            common.report("mrp-parser: the cluster has no workers yet; waiting")
+        batches = items.batches(_sentences(args), args.batch_size)
+        return _write(args, cluster.parse(client, job, batches, saved), output, format)
+
+
+def _sentences(args: argparse.Namespace) -> Iterator[Outcome]:
+    if args.text:
+        lines = enumerate("\n".join(args.text).removeprefix("\ufeff").split("\n"), 1)
+        parse = formats.text.parse_line
+        records = (Record("--text", n, line.removesuffix("\r"), parse) for n, line in lines)
+        yield from reading.sentences(records, args.split_sentences)
+    for path in args.files:
+        # Line numbers alone would repeat from one file to the next.
+        prefix = f"{path}:" if len(args.files) > 1 else ""
+        found = reading.records(path, args.input_format)
+        yield from reading.sentences(found, args.split_sentences, prefix)
+
+
+def _write(
+    args: argparse.Namespace, batches: Iterable[list[Outcome]], output: str, format: str
+) -> int:
+    from tqdm import tqdm
+
+    # Graphs on the terminal show the progress themselves, and typing would run into a bar.
+    shown = sys.stderr.isatty() and not (
+        (output == STANDARD_STREAM and sys.stdout.isatty())
+        or (STANDARD_STREAM in args.files and sys.stdin.isatty())
+    )
+    can_count = shown and STANDARD_STREAM not in args.files and all(map(_is_file, args.files))
+    total = sum(1 for _ in _sentences(args)) if can_count else None
+    bad = common.BadItems()
+
+    def on_error(error: InputError) -> None:
+        with tqdm.external_write_mode(sys.stderr):
+            bad.add(error)
+
+    with tqdm(total=total, unit=" sentences", disable=not shown, miniters=1) as bar:
+
+        def outcomes() -> Iterator[Outcome]:
+            for batch in batches:
+                yield from batch
+                bar.update(len(batch))
+
+        writing.write(outcomes(), output, format, on_error)
+    if format == "eds":
+        common.report("mrp-parser: warning: native EDS has no place for the text; eds-json has")
+    return bad.status()
+
+
+def _is_file(path: str) -> bool:
+    """And not a terminal or a pipe, which may keep us waiting and can be read only once."""
+    return stat.S_ISREG(os.stat(sys.stdin.fileno() if path == STANDARD_STREAM else path).st_mode)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

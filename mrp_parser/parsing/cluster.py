@@ -1,0 +1,153 @@
+"""Parsing on a Dask cluster.
+
+Only this process reads the input and writes files. Workers get the batches that a single process
+would parse, and Dask hands a dead worker's batches to another.
+"""
+
+import hashlib
+import logging
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from mrp_parser import __version__
+from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.parsing import loading, shards
+from mrp_parser.parsing.items import Outcome
+from mrp_parser.parsing.settings import Settings
+from mrp_parser.parsing.shards import Shards
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+    from mrp_parser.parsing.parser import Parser
+
+_LOOPBACK = "127.0.0.1"
+_BATCHES_AHEAD = 2  # for each worker, so that none waits for the next
+_LOADING = Lock()
+
+
+@dataclass(frozen=True)
+class Job:
+    """All but the input that decides the graphs."""
+
+    settings: Settings
+    confidence: bool
+    model: str  # its digest
+    version: str = __version__
+
+    @classmethod
+    def of(cls, settings: Settings, confidence: bool) -> Self:
+        settings = replace(settings, archive=os.path.abspath(settings.archive))
+        return cls(settings, confidence, _digest(settings.archive))
+
+
+class _Task(NamedTuple):
+    batch: list[Outcome]
+    shard: Path | None
+    future: "Future[list[Outcome]] | None"  # unless the shard was there, and `batch` is from it
+
+
+@contextmanager
+def connect(workers: int | None, scheduler: str | None) -> Iterator["Client"]:
+    """A client of `scheduler`, or else of a cluster of its own."""
+    try:
+        import dask
+        from distributed import Client, LocalCluster
+    except ImportError:
+        raise MrpParserError("a cluster needs Dask: pip install 'mrp_parser[dask]'") from None
+
+    with ExitStack() as stack:
+        if scheduler is None:
+            # Dask serves HTTP even without a dashboard, and offers files and a proxy there.
+            no_pages = {f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")}
+            stack.enter_context(dask.config.set(no_pages))
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host=_LOOPBACK,
+                dashboard_address=f"{_LOOPBACK}:0",
+                scheduler_kwargs={"dashboard": False},
+                security=True,  # or any user of this machine could run code on the workers
+                memory_limit=0,  # a worker has nothing to spill, and would pause for ever
+                silence_logs=logging.CRITICAL,
+            )
+            scheduler = stack.enter_context(cluster)
+        try:
+            client = Client(scheduler, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise MrpParserError(f"cannot reach the scheduler {scheduler}: {error}") from None
+        yield stack.enter_context(client)
+
+
+def parse(
+    client: "Client", job: Job, batches: Iterable[list[Outcome]], saved: Shards | None
+) -> Iterator[list[Outcome]]:
+    """The parsed batches, in order. Those that are `saved` are not parsed again."""
+    from distributed.client import FutureCancelledError
+
+    tasks: deque[_Task] = deque()
+    try:
+        for batch in batches:
+            shard = saved.path(batch) if saved else None
+            if shard and (parsed := shards.read(shard)):
+                tasks.append(_Task(parsed, shard, None))
+            else:
+                # Dask would search plain arguments for tasks, down to every token.
+                future = client.submit(partial(_work, job, batch), pure=False)
+                tasks.append(_Task(batch, shard, future))
+            while len(tasks) > _BATCHES_AHEAD * max(len(client.nthreads()), 1):
+                yield _finish(tasks.popleft())
+        while tasks:
+            yield _finish(tasks.popleft())
+    except (OSError, FutureCancelledError) as error:
+        raise MrpParserError(f"the cluster failed: {error}") from None
+
+
+def _finish(task: _Task) -> list[Outcome]:
+    from distributed import KilledWorker
+
+    if task.future is None:
+        return task.batch
+    try:
+        parsed: list[Outcome] = task.future.result()
+    except KilledWorker:
+        cause = "every worker that took the batch from here on died, perhaps for want of memory"
+        raise InputError(cause, task.batch[0].path, task.batch[0].line) from None
+    if task.shard:
+        shards.write(task.shard, parsed)
+    return parsed
+
+
+def _work(job: Job, batch: list[Outcome]) -> list[Outcome]:
+    with _LOADING:
+        parser = _parser(job)
+    return parser.parse_batch(batch, job.confidence)
+
+
+@lru_cache(maxsize=1)
+def _parser(job: Job) -> "Parser":
+    if job.version != __version__:
+        raise MrpParserError(f"a worker has mrp_parser {__version__}, not {job.version}")
+    if _digest(job.settings.archive) != job.model:
+        raise InputError("a worker finds another model at this path", job.settings.archive)
+    return loading.load(job.settings)
+
+
+def _digest(archive: str) -> str:
+    """Of a file, or of the files in a training folder."""
+    root, digest = Path(archive), hashlib.sha256()
+    try:
+        for path in sorted(filter(Path.is_file, root.rglob("*"))) if root.is_dir() else [root]:
+            with path.open("rb") as stream:
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+    except OSError as error:
+        cause = f"cannot read: {error.strerror}; every worker needs the model at this path"
+        raise InputError(cause, archive) from None
+    return digest.hexdigest()

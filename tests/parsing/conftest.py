@@ -1,0 +1,69 @@
+import json
+import sys
+
+import pytest
+
+from mrp_parser.cli import main
+from mrp_parser.parsing import loading
+
+
+@pytest.fixture(scope="session")
+def small_archive(configs, tiny_overrides, tmp_path_factory):
+    """An EDS model, trained just enough for its parses to be short."""
+    from allennlp.commands.train import train_model_from_file
+    from allennlp.common.plugins import import_plugins
+
+    import_plugins()
+    folder = tmp_path_factory.mktemp("small") / "model"
+    overrides = tiny_overrides | {
+        "trainer.num_epochs": 4,
+        "data_loader.batch_sampler.max_pieces": 120,
+        "validation_data_path": None,
+        "trainer.validation_metric": "-loss",
+        "model.precision": "float32",
+    }
+    train_model_from_file(configs / "eds_stack_lstm.jsonnet", folder, json.dumps(overrides))
+    return (folder / "model.tar.gz").rename(folder.parent / "model.tar.gz")
+
+
+@pytest.fixture(scope="session")
+def parser(small_archive):
+    import mrp_parser
+
+    return mrp_parser.load(small_archive)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def parse(small_archive, parser, capfd, monkeypatch):
+    """Runs `mrp-parser parse`, and gives its status, stdout and stderr."""
+    load = loading.load
+    usual = loading.Settings(str(small_archive))
+    monkeypatch.setattr(loading, "load", lambda given: parser if given == usual else load(given))
+
+    def call(*arguments, model=small_archive):
+        capfd.readouterr()
+        try:
+            status = main(["parse", *map(str, ["--model", model] * bool(model) + [*arguments])])
+        except SystemExit as exit:
+            status = exit.code
+        return status, *capfd.readouterr()
+
+    return call
+
+
+@pytest.fixture
+def predict(small_archive, monkeypatch):
+    """Runs `allennlp predict` into a file."""
+    from allennlp.commands import main
+
+    def call(source, output, *options):
+        arguments = "predict", small_archive, source, "--silent", "--output-file", output, *options
+        monkeypatch.setattr(sys, "argv", ["allennlp", *map(str, arguments)])
+        main()
+
+    return call
