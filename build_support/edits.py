@@ -4,7 +4,7 @@ Paths are relative to the `allennlp` package. Keep docs/allennlp.md in step.
 """
 
 from build_support import insertions
-from build_support.patching import Drop, Edit, Remove, Replace
+from build_support.patching import Cut, Drop, Edit, Remove, Replace
 
 _TRAINER = "training/gradient_descent_trainer.py"
 _SCHEDULERS = "training/learning_rate_schedulers/learning_rate_scheduler.py"
@@ -13,6 +13,8 @@ _LOADER = "data/data_loaders/multiprocess_data_loader.py"
 _CHECKPOINTER = "training/checkpointer.py"
 _PREDICT = "commands/predict.py"
 _ARCHIVAL = "models/archival.py"
+_TRAIN = "commands/train.py"
+_INITIALIZERS = "nn/initializers.py"
 _EMBEDDING = "modules/token_embedders/embedding.py"
 
 
@@ -213,25 +215,73 @@ _BEHAVIOUR = (
         ),
     ),
     Edit(
-        "an archive must not write outside the folder it is unpacked into",
+        "an archive must hold all that its model needs, and nothing that loading would run",
         (
-            Replace(
-                _ARCHIVAL, "            archive.extractall(tempdir)\n", insertions.EXTRACT_SAFELY
+            Drop(_ARCHIVAL, ("archive_model", "load_archive", "extracted_archive")),
+            Drop(_ARCHIVAL, ("_load_dataset_readers", "_load_model", "get_weights_path")),
+            Drop(_ARCHIVAL, ("_parse_version", "_check_version_compatibility")),
+            Replace(_ARCHIVAL, "def verify_include", insertions.ARCHIVES + "def verify_include"),
+            Cut(
+                _INITIALIZERS,
+                "allennlp.models.archival",
+                "  # import",
+                "mrp_parser import archives",
             ),
-            _import_before(_ARCHIVAL, "logger = ", "from mrp_parser.errors import InputError"),
+            Replace(
+                _INITIALIZERS,
+                "extracted_archive(weights_file_path) as extraction_path",
+                "archives.opened(weights_file_path) as contents",
+            ),
+            Replace(
+                _INITIALIZERS,
+                'torch.load(get_weights_path(extraction_path), map_location="cpu")',
+                "contents.weights()",
+            ),
+            Cut(
+                _TRAIN, "    training_util.create_ser", "    # Change Author", insertions.START_RUN
+            ),
+        ),
+    ),
+    Edit(
+        "a class path in an archive's config could import and call anything",
+        (
+            Cut("common/registrable.py", '        elif "." in name:\n', "        else:\n"),
+            Cut(
+                "common/registrable.py",
+                '                "Alternatively, you can',
+                "            )\n",
+            ),
+            Replace("common/params.py", 'allow_class_names and "." in value', "False"),
+            Replace("common/params.py", "You should either use", "Use"),
+            Cut("common/params.py", ", or use a fully qualified class name", '"\n'),
+            Cut("common/params.py", '                """{"model": "my_module', "            )\n"),
+        ),
+    ),
+    Edit(
+        "distributed training must keep off the network, recover, and test in every process",
+        (
+            Cut(_TRAIN, "        if gpu_id >= 0:", '        if "ddp_acc', insertions.JOIN_WORKERS),
+            Cut(_TRAIN, "        if recover:", '        params["vocab', insertions.MAKE_VOCABULARY),
+            _import_before(_TRAIN, "logger = ", "import shutil"),
+            Replace(_TRAIN, "    if primary:\n        train_loop.finish", "    train_loop.finish"),
+            Replace(
+                _TRAIN,
+                "        common_util.dump_metrics(\n",
+                "        if not common_util.is_global_primary():\n"
+                "            return\n"
+                "        common_util.dump_metrics(\n",
+            ),
         ),
     ),
     Edit(
         "a mistake in the user's files or settings deserves a message, not a traceback",
         (
             Replace("__main__.py", '    main(prog="allennlp")\n', insertions.REPORT_USER_ERRORS),
-            _import_before(_ARCHIVAL, "logger = ", "import zlib"),
             Replace(
                 "common/params.py",
                 'ValueError(f"overrides dict',
                 'ConfigurationError(f"overrides dict',
             ),
-            Replace(_ARCHIVAL, "        yield tempdir\n", insertions.NAME_DAMAGED_ARCHIVE),
             Replace("common/params.py", "loads(evaluate_file(", "loads(_evaluated(evaluate_file, "),
             Replace(
                 "common/params.py",

@@ -1,13 +1,74 @@
 """The longer pieces of code that edits.py puts into AllenNLP."""
 
-# Members are checked by hand because tarfile has extraction filters only from Python 3.11.4.
-EXTRACT_SAFELY = """\
-            for member in archive.getmembers():
-                name = Path(member.name)
-                if name.anchor or ".." in name.parts or not (member.isfile() or member.isdir()):
-                    cause = f"{member.name} is not a plain file or folder inside the archive"
-                    raise InputError(cause, str(resolved_archive_file))
-                archive.extract(member, tempdir, set_attrs=False)
+# These import mrp_parser late, because it imports AllenNLP.
+ARCHIVES = '''\
+def archive_model(
+    serialization_dir: Union[str, PathLike],
+    weights: str = _DEFAULT_WEIGHTS,
+    archive_path: Union[str, PathLike] = None,
+    include_in_archive: Optional[List[str]] = None,
+) -> str:
+    """
+    Archive a training folder with the given `weights`, by default as its `model.tar.gz`.
+    """
+    from mrp_parser import archives
+
+    folder, target = Path(serialization_dir), Path(archive_path or serialization_dir)
+    if target.is_dir():
+        target /= "model.tar.gz"
+    logger.info("archiving weights and vocabulary to %s", target)
+    archives.save(folder, folder / weights, target, include_in_archive or ())
+    return str(target)
+
+
+def load_archive(
+    archive_file: Union[str, PathLike],
+    cuda_device: int = -1,
+    overrides: Union[str, Dict[str, Any]] = "",
+    weights_file: str = None,
+) -> Archive:
+    """
+    Load an archive, given by path or URL, or a training folder.
+    """
+    from mrp_parser import archives
+
+    return archives.load(archive_file, cuda_device, overrides, weights_file)
+
+
+'''
+
+START_RUN = """\
+    from mrp_parser.training.runs import starting
+
+    with starting(params, serialization_dir):
+        training_util.create_serialization_dir(params, serialization_dir, recover, force)
+        params.to_file(os.path.join(serialization_dir, CONFIG_NAME))
+
+"""
+
+JOIN_WORKERS = """\
+        from mrp_parser.training.trainer import join_workers
+
+        if gpu_id >= 0:
+            torch.cuda.set_device(gpu_id)
+        join_workers(
+            backend="nccl" if gpu_id >= 0 else "gloo",
+            url=f"tcp://{primary_addr}:{primary_port}",
+            rank=global_rank,
+            local=num_procs_per_node,
+            total=world_size,
+            folder=serialization_dir,
+        )
+
+"""
+
+# A killed run may have left none, or half of one.
+MAKE_VOCABULARY = """\
+        if recover:
+            shutil.rmtree(vocab_dir, ignore_errors=True)
+        vocab = training_util.make_vocab_from_params(
+            params.duplicate(), serialization_dir, print_statistics=dry_run
+        )
 """
 
 # torch hands over a distributed worker's error only as the text of its traceback.
@@ -108,12 +169,6 @@ WRITE_THROUGH_PREDICTOR = """\
                 print("prediction: ", self._predictor.dump_line(prediction))
             yield prediction
 
-"""
-
-NAME_DAMAGED_ARCHIVE = """\
-        yield tempdir
-    except (tarfile.TarError, EOFError, zlib.error) as error:
-        raise InputError(f"not a model archive ({error})", str(resolved_archive_file)) from error
 """
 
 # jsonnet's message has the file, the line and the cause.

@@ -32,6 +32,22 @@ class Replace:
 
 
 @dataclass(frozen=True)
+class Cut:
+    """Replaces the text from the only `start` up to, but without, the next `end`."""
+
+    path: str
+    start: str
+    end: str
+    new: str = ""
+
+    def apply(self, package: Path) -> None:
+        before, *rest = _read(package / self.path).split(self.start)
+        if len(rest) != 1 or self.end not in rest[0]:
+            raise EditError(f"{self.path}: expected one {self.start!r}, and then {self.end!r}")
+        _write(package / self.path, before + self.new + rest[0][rest[0].index(self.end) :])
+
+
+@dataclass(frozen=True)
 class Drop:
     """Deletes statements: `name`, `Class.member`, `import module` or `register key`."""
 
@@ -87,7 +103,7 @@ class Edit:
     """The steps that serve one reason."""
 
     reason: str
-    steps: tuple[Replace | Drop | Remove, ...]
+    steps: tuple[Replace | Cut | Drop | Remove, ...]
 
     def apply(self, package: Path) -> None:
         try:

@@ -1,15 +1,15 @@
 """Word pieces for a Hugging Face encoder, in overlapping windows where the text is long."""
 
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
 
 from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
 from overrides import overrides
-from transformers import AutoTokenizer
 
 from mrp_parser.dataset_readers.word_features import follows_space
 from mrp_parser.errors import MrpParserError
+from mrp_parser.modules.pretrained import PieceTokenizer
 
 _DEFAULT_WINDOW = 512
 _CACHED_WORDS = 1 << 17
@@ -29,27 +29,30 @@ class WordPieceIndexer(TokenIndexer):
     max_length : pieces in a window, special ones included. By default 512, or the encoder's
         limit if that is lower.
     pooling : "mean" of a word's pieces, or only its "first" or "last".
+    saved : set when an archive is loaded, to the folder that stands in for `model_name`.
     """
 
     def __init__(
-        self, model_name: str, max_length: int | None = None, pooling: str = "mean"
+        self,
+        model_name: str,
+        max_length: int | None = None,
+        pooling: str = "mean",
+        saved: str | None = None,
     ) -> None:
         super().__init__()
         if pooling not in ("mean", "first", "last"):
             raise MrpParserError(f'pooling is "mean", "first" or "last", not {pooling!r}')
         self._pooling = pooling
-        try:
-            # A "[SEP]" in a user's text is text.
-            self._tokenizer: Any = AutoTokenizer.from_pretrained(
-                model_name, split_special_tokens=True
-            )
-        except (OSError, ValueError) as error:
-            raise MrpParserError(f"cannot load the tokenizer of {model_name!r}: {error}") from None
-        sample = self._tokenizer("a", return_special_tokens_mask=True)
-        ids, special = sample["input_ids"], sample["special_tokens_mask"]
+        self._tokenizer, limit, self._unknown = (
+            PieceTokenizer.load(Path(saved)) if saved else PieceTokenizer.fetch(model_name)
+        )
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        sample = self._tokenizer.encode("a")
+        ids, special = sample.ids, sample.special_tokens_mask
         self._opening = ids[: special.index(0)]
         self._closing = ids[len(ids) - special[::-1].index(0) :]
-        max_length = max_length or min(self._tokenizer.model_max_length, _DEFAULT_WINDOW)
+        max_length = max_length or min(limit, _DEFAULT_WINDOW)
         self._room = max_length - len(self._opening) - len(self._closing)
         if self._room < 1:
             raise MrpParserError(f"a max_length of {max_length} leaves no room for words")
@@ -87,10 +90,12 @@ class WordPieceIndexer(TokenIndexer):
         if len(self._cache) >= _CACHED_WORDS:
             self._cache.clear()
         if new := [word for word in words if word not in self._cache]:
-            split = self._tokenizer(new, add_special_tokens=False, verbose=False)["input_ids"]
+            # A "[SEP]" in a user's text is text. Pickling a tokenizer resets this.
+            self._tokenizer.encode_special_tokens = True
+            split = self._tokenizer.encode_batch(new, add_special_tokens=False)
             for word, pieces in zip(new, split, strict=True):
                 # Tokenizers drop some characters, such as the zero-width space.
-                self._cache[word] = pieces or [self._tokenizer.unk_token_id or 0]
+                self._cache[word] = pieces.ids or [self._unknown]
         return [self._cache[word] for word in words]
 
 

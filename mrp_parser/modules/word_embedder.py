@@ -1,14 +1,14 @@
 """Word vectors from a Hugging Face encoder. `WordPieceIndexer` prepares its input."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import torch
 from allennlp.modules import ScalarMix, TokenEmbedder
 from overrides import overrides
 from torch import Tensor, nn
-from transformers import AutoModel
 
-from mrp_parser.errors import MrpParserError
+from mrp_parser.modules.pretrained import build_encoder, fetch_encoder
 
 # Pieces in one call of the encoder. A CPU is fastest when the activations stay in its cache.
 _CPU_PIECES, _MOST_PIECES = 768, 32768
@@ -26,6 +26,7 @@ class TransformerWordEmbedder(TokenEmbedder):
         parameters, and a treebank touches few of them.
     layer_mix : use a learned mixture of all layers in place of the last.
     dropout : replaces the rate inside the encoder.
+    saved : set when an archive is loaded, to the folder that stands in for `model_name`.
     """
 
     def __init__(
@@ -35,14 +36,12 @@ class TransformerWordEmbedder(TokenEmbedder):
         train_embeddings: bool = True,
         layer_mix: bool = False,
         dropout: float | None = None,
+        saved: str | None = None,
     ) -> None:
         super().__init__()
-        try:
-            self.encoder = AutoModel.from_pretrained(model_name, dtype=torch.float32)
-        except (OSError, ValueError) as error:
-            raise MrpParserError(f"cannot load the encoder {model_name!r}: {error}") from None
+        self.encoder = build_encoder(Path(saved)) if saved else fetch_encoder(model_name)
         if hasattr(self.encoder, "pooler"):
-            # It would get no gradient, which stalls distributed training.
+            # Its output is never used.
             self.encoder.pooler = None
         self._frozen = not train_parameters
         self.encoder.requires_grad_(train_parameters)

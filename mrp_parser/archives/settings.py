@@ -1,0 +1,115 @@
+"""What an archive keeps of the training config, and what loading takes from that."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path, PurePath
+from typing import Any
+from urllib.parse import quote
+
+from mrp_parser.errors import MrpParserError
+from mrp_parser.modules.pretrained import PieceTokenizer, save_architecture
+
+logger = logging.getLogger(__name__)
+
+Config = dict[str, Any]
+
+ENCODERS = "encoders"
+READERS = ("dataset_reader", "validation_dataset_reader")
+INDEXER, EMBEDDER = "mrp_word_pieces", "mrp_transformer"
+
+# They describe the training data, or say where the weights started.
+_FOR_TRAINING = {
+    *("max_instances", "format", "companion", "alignments", "serialization_dir"),
+    *("initializer", "pretrained_file"),
+}
+_PATHS = {
+    *("train_data_path", "validation_data_path", "test_data_path", "companion", "alignments"),
+    *("fine_tuned_from", "directory", "pretrained_file", "weights_file_path"),
+}
+_BATCH_SIZE = 128
+
+
+def without_paths(config: Config) -> Config:
+    """The config as a record for anyone to read: files keep their names, but not their folders."""
+
+    def shorten(value: Any) -> Any:
+        if isinstance(value, list):
+            return [shorten(path) for path in value]
+        return PurePath(value).name if isinstance(value, str) else value
+
+    def edit(_: str, part: Config) -> Config:
+        is_folder = "model_name" in part and Path(part["model_name"]).exists()
+        paths = _PATHS | {"model_name"} if is_folder else _PATHS
+        return {key: shorten(value) if key in paths else value for key, value in part.items()}
+
+    return _edited(config, edit)
+
+
+def self_contained(config: Config) -> Config:
+    """The readers and the model, with nothing that reads another file or limits the input."""
+
+    def edit(_: str, part: Config) -> Config:
+        if "_pretrained" in part or "archive_file" in part:
+            raise MrpParserError("an archive cannot take parts of its model from another archive")
+        return {key: value for key, value in part.items() if key not in _FOR_TRAINING}
+
+    parts = {key: config[key] for key in READERS if config.get(key)}
+    return _edited(parts | {"model": config["model"]}, edit)
+
+
+def for_loading(config: Config) -> Config:
+    """The other options of a data loader could drop sentences or start processes."""
+    size = (config.get("validation_data_loader") or {}).get("batch_size") or _BATCH_SIZE
+    return self_contained(config) | {"validation_data_loader": {"batch_size": size}}
+
+
+def warn_of_companion(trained: Config, loaded: Config) -> None:
+    readers = trained["dataset_reader"], loaded["dataset_reader"]
+    had, has = (isinstance(reader, dict) and reader.get("companion") for reader in readers)
+    if had and not has:
+        logger.warning(
+            "The model was trained on a companion's tokens and tags, and now uses the built-in"
+            " tokenizer. The override dataset_reader.companion names a companion for this input."
+        )
+
+
+def save_encoders(config: Config, folder: Path) -> None:
+    """Save the tokenizers and architectures that the config names."""
+
+    def save(key: str, part: Config) -> Config:
+        if part.get("type") in (INDEXER, EMBEDDER) and "model_name" in part:
+            (place := _place(folder, key)).mkdir(parents=True, exist_ok=True)
+            if part["type"] == INDEXER:
+                PieceTokenizer.fetch(part["model_name"]).save(place)
+            else:
+                save_architecture(part["model_name"], place)
+        return part
+
+    _edited(config, save)
+
+
+def with_encoders(config: Config, folder: Path) -> Config:
+    """A copy whose tokenizers and encoders come from `folder`, whatever it said before."""
+
+    def point(key: str, part: Config) -> Config:
+        is_pretrained = part.get("type") in (INDEXER, EMBEDDER)
+        return part | {"saved": str(_place(folder, key))} if is_pretrained else part
+
+    return _edited(config, point)
+
+
+def _place(folder: Path, key: str) -> Path:
+    """An indexer and its embedder share their key, and so a folder. No key leads out of it."""
+    return folder / ENCODERS / quote(key, safe="").replace(".", "%2E")
+
+
+def _edited(config: Config, edit: Callable[[str, Config], Config]) -> Config:
+    """A deep copy in which each object has gone through `edit`, with its key."""
+
+    def copy(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: copy(name, inner) for name, inner in edit(key, value).items()}
+        return [copy(key, item) for item in value] if isinstance(value, list) else value
+
+    edited: Config = copy("", config)
+    return edited

@@ -1,0 +1,104 @@
+"""Hugging Face tokenizers and encoders: fetched by name, or rebuilt from files that hold only data.
+
+transformers is slow to import, so each function that needs it imports it.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import torch
+from tokenizers import Tokenizer
+
+from mrp_parser.errors import MrpParserError
+
+_TOKENIZER, _TOKENIZER_SETTINGS, _ARCHITECTURE = (
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "config.json",
+)
+# Settings that name code to fetch or to run, and some that a bare float32 encoder has no use for.
+_IGNORED_SETTINGS = {
+    *("auto_map", "custom_pipelines", "quantization_config", "per_layer_config"),
+    *("architectures", "dtype", "torch_dtype", "id2label", "label2id", "num_labels"),
+    "name_or_path",
+}
+
+
+class PieceTokenizer(NamedTuple):
+    backend: Tokenizer
+    max_length: int
+    unknown_piece: int
+
+    @classmethod
+    def fetch(cls, name: str) -> Self:
+        from transformers import AutoTokenizer
+
+        try:
+            tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise MrpParserError(f"cannot load the tokenizer of {name!r}: {error}") from None
+        if not tokenizer.is_fast:
+            raise MrpParserError(f"{name!r} has no fast tokenizer, which an archive needs")
+        unknown = tokenizer.unk_token_id or 0
+        return cls(tokenizer.backend_tokenizer, int(tokenizer.model_max_length), unknown)
+
+    def save(self, folder: Path) -> None:
+        self.backend.save(str(folder / _TOKENIZER), pretty=False)
+        settings = {"model_max_length": self.max_length, "unk_token_id": self.unknown_piece}
+        (folder / _TOKENIZER_SETTINGS).write_text(json.dumps(settings))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        settings = json.loads((folder / _TOKENIZER_SETTINGS).read_bytes())
+        backend = Tokenizer.from_file(str(folder / _TOKENIZER))
+        return cls(backend, settings["model_max_length"], settings["unk_token_id"])
+
+
+def fetch_encoder(name: str) -> Any:
+    """With its pretrained weights."""
+    from transformers import AutoModel
+
+    try:
+        return AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise MrpParserError(f"cannot load the encoder {name!r}: {error}") from None
+
+
+def save_architecture(name: str, folder: Path) -> None:
+    from transformers import AutoConfig
+
+    try:
+        settings = AutoConfig.from_pretrained(name, trust_remote_code=False).to_dict()
+    except (OSError, ValueError) as error:
+        raise MrpParserError(f"cannot load the encoder {name!r}: {error}") from None
+    (folder / _ARCHITECTURE).write_text(json.dumps(_plain(settings), indent=1))
+
+
+def build_encoder(folder: Path) -> Any:
+    """The architecture that was saved in `folder`, still without its weights."""
+    from transformers import AutoConfig, AutoModel
+
+    config = AutoConfig.for_model(**_plain(json.loads((folder / _ARCHITECTURE).read_bytes())))
+    return AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+
+
+def _plain(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings of a text encoder whose code comes with transformers."""
+    from transformers import CONFIG_MAPPING
+    from transformers.models.auto import modeling_auto as auto
+
+    kind = settings["model_type"]
+    text_encoders = {
+        *auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES,
+        *auto.MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING_NAMES,
+    }
+    # Models that are made of other models may download those.
+    if kind not in text_encoders or CONFIG_MAPPING[kind].sub_configs:
+        raise MrpParserError(f"{kind!r} is not among the plain text encoders of transformers")
+    return {
+        key: value
+        for key, value in settings.items()
+        # An "implementation" can be a kernel on the hub.
+        if not (key in _IGNORED_SETTINGS or key.startswith("_") or key.endswith("implementation"))
+    }

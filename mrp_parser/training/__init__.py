@@ -1,0 +1,1 @@
+"""What `allennlp train` needs beyond the model: its folder, its trainer and fine-tuning."""
