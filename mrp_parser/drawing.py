@@ -32,6 +32,8 @@ _LONGEST_LABEL, _LONGEST_QUOTE, _LONGEST_CAPTION = 80, 32, 2000
 
 # These have much the same widths, so an SVG fits its boxes with whichever its viewer has.
 _FONT = "Roboto,Arial,sans-serif"
+_FONT_PACKAGE = "font_roboto"
+_SYSTEM_FONTS = ("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts")
 _INK, _FAINT, _LINE, _PAPER = "#1c2733", "#5b6875", "#8794a1", "#f3f6f9"
 _INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _GRAPHVIZ = threading.Lock()  # it keeps global state
@@ -76,7 +78,7 @@ def dot(graph: Graph, marks: Marks = _NO_MARKS, panel: bool = False) -> str:
         f'edge [arrowsize=0.6 fontname="{_FONT}" fontsize=10 fontcolor="{_FAINT}" color="{_LINE}"]',
     ]
     if not panel and graph.input and graph.input.strip():
-        rows = textwrap.wrap(_clipped(graph.input, _LONGEST_CAPTION), 90)
+        rows = textwrap.wrap(clipped(graph.input, _LONGEST_CAPTION), 90)
         lines.append(f"label=< <br/>{'<br/>'.join(map(_escaped, rows))}>")
     # Graphviz keeps the order in which it meets nodes and edges, unless that makes edges cross.
     starts = _starts(graph)
@@ -104,6 +106,11 @@ def png(graph: Graph, marks: Marks = _NO_MARKS, panel: bool = False) -> bytes:
     return _render(dot(graph, marks, panel), "png", dpi="144", size="40,40")
 
 
+def font() -> bytes:
+    """The TrueType font by which text is measured."""
+    return files(_FONT_PACKAGE).joinpath("files", "Roboto-Regular.ttf").read_bytes()
+
+
 def _layout(graph: Graph, edges: int, panel: bool) -> str:
     # Layers are slow where many edges cross many of them, which only those beyond a tree's must do.
     nodes = len(graph.nodes)
@@ -120,7 +127,7 @@ def _node(node: Node, text: str | None, marks: Marks) -> str:
     bare = not node.label and not node.properties
     rows = []
     if node.label:
-        rows.append(row(_clipped(node.label), 12, _INK, node.id in marks.labels))
+        rows.append(row(clipped(node.label), 12, _INK, node.id in marks.labels))
     quote = _quote(node, text)
     if quote and (quote != node.label or node.id in marks.anchors):
         style = (quote, 12, _INK) if bare else (f"\u201c{quote}\u201d", 10, _FAINT)
@@ -142,7 +149,7 @@ def _node(node: Node, text: str | None, marks: Marks) -> str:
 
 def _edge(edge: Edge) -> str:
     notes = [_named(*pair) for pair in edge.attributes if pair not in (ENHANCED, ("remote", True))]
-    label = _clipped(" ".join([edge.label or "", *(f"({note})" for note in notes)]).strip())
+    label = clipped(" ".join([edge.label or "", *(f"({note})" for note in notes)]).strip())
     return f"label=< {_escaped(label)} >" + " style=dashed" * bool(edge.attributes)
 
 
@@ -152,11 +159,11 @@ def _pen(marks: Marks) -> str:
 
 def _quote(node: Node, text: str | None) -> str:
     pieces = (text[start:end] if text else f"{start}:{end}" for start, end in node.anchors)
-    return _clipped(" ".join(pieces), _LONGEST_QUOTE)
+    return clipped(" ".join(pieces), _LONGEST_QUOTE)
 
 
 def _named(name: str, value: Value) -> str:
-    return _clipped(name if value is True else f"{name}: {value}")
+    return clipped(name if value is True else f"{name}: {value}")
 
 
 def _starts(graph: Graph) -> dict[int, float]:
@@ -177,7 +184,8 @@ def _starts(graph: Graph) -> dict[int, float]:
     return starts
 
 
-def _clipped(text: str, length: int = _LONGEST_LABEL) -> str:
+def clipped(text: str, length: int = _LONGEST_LABEL) -> str:
+    """`text`, without its middle if it is too long."""
     return text if len(text) <= length else f"{text[: length // 2]}…{text[1 - length // 2 :]}"
 
 
@@ -205,7 +213,7 @@ def _graphviz() -> ModuleType:
         graphviz = import_module("pygraphviz")
     except ImportError as error:
         raise MrpParserError(f"cannot draw, as Graphviz does not load: {error}") from None
-    folders = str(files("font_roboto")), "/usr/share/fonts", "~/.local/share/fonts"
+    folders = str(files(_FONT_PACKAGE)), *_SYSTEM_FONTS
     entries = "".join(f"<dir>{html.escape(folder)}</dir>" for folder in folders)
     entries += '<cachedir prefix="xdg">mrp_parser/fonts</cachedir>'
     # Its fontconfig reads the settings once, at the first text, and being older than the system's

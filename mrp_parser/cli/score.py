@@ -2,59 +2,141 @@
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from mrp_parser import scoring
 from mrp_parser.cli import common
-from mrp_parser.errors import MrpParserError
+from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.files import STANDARD_STREAM
+from mrp_parser.graph import Graph
+from mrp_parser.scoring.pairs import Mismatches
 
 _IDS_SHOWN = 10
+_POOLED = "all frameworks"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+class Inputs(common.BadItems):
+    """Reads the files to compare, and names their bad items."""
+
+    def __init__(self, format: str | None, *paths: str | None) -> None:
+        super().__init__()
+        if paths.count(STANDARD_STREAM) > 1:
+            raise MrpParserError("only one of the files can be read from stdin")
+        self._format = format
+        self.errors: list[InputError] = []
+
+    def add(self, error: InputError) -> None:
+        super().add(error)
+        self.errors.append(error)
+
+    def read(self, path: str) -> Iterator[Graph]:
+        for record in common.graph_records(path, self._format):
+            self._latest = record
+            yield from self.graphs([record])
+
+    def blame_latest(self, error: InputError) -> None:
+        """A system graph is scored as soon as it is read, so the error is that one's."""
+        with self.skipping(self._latest):
+            raise error
+
+
+def add_files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gold", metavar="GOLD", help="the gold graphs")
     parser.add_argument("system", metavar="SYSTEM", help="the parser's graphs, or - for stdin")
-    parser.add_argument("--metric", choices=scoring.METRICS, default="mrp", help="default: mrp")
-    parser.add_argument("--json", action="store_true", help="print JSON with mtool's keys")
+    parser.add_argument("--framework", metavar="NAME", help="only the graphs of this framework")
     common.add_input_format(parser)
 
 
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_files(parser)
+    parser.add_argument("--metric", choices=scoring.METRICS, default="mrp", help="default: mrp")
+    parser.add_argument("--json", action="store_true", help="print JSON with mtool's keys")
+    parser.add_argument(
+        "--against", metavar="OTHER", help="another parser's graphs, for a paired bootstrap"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="of the bootstrap (default: 0)")
+
+
 def run(args: argparse.Namespace) -> int:
-    if args.gold == args.system == STANDARD_STREAM:
-        raise MrpParserError("only one of GOLD and SYSTEM can be read from stdin")
-    gold, system = (
-        (record.graph() for record in common.graph_records(path, args.input_format))
-        for path in (args.gold, args.system)
-    )
-    score = scoring.score(gold, system, args.metric)
-    _warn(score.missing, f"missing from {args.system}, scored as empty")
-    _warn(score.surplus, f"surplus in {args.system}, ignored")
-    _warn(score.repeated, "repeated, scored only the first time")
-    _warn(score.other_text, "with another text than the gold one, so anchors may not match")
-    print(json.dumps(score.to_json(), indent=2) if args.json else "\n".join(_table(score)))
-    return 0
+    inputs = Inputs(args.input_format, args.gold, args.system, args.against)
+    gold = list(inputs.read(args.gold))
+
+    def scored(path: str) -> scoring.Score:
+        system = inputs.read(path)
+        result = scoring.score(gold, system, args.metric, args.framework, inputs.blame_latest)
+        warn(result, path)
+        return result
+
+    score = scored(args.system)
+    tests = {}
+    if args.against is not None:
+        others = _parts(scored(args.against))
+        for name, part in _parts(score).items():
+            tests[name] = scoring.bootstrap(part, others[name], seed=args.seed)
+    print(json.dumps(_json(score, tests), indent=2) if args.json else _text(score, tests))
+    return inputs.status()
 
 
-def _warn(ids: list[str], what: str) -> None:
-    if ids:
-        shown = ", ".join(ids[:_IDS_SHOWN]) + (", ..." if len(ids) > _IDS_SHOWN else "")
-        common.report(f"mrp-parser: warning: {common.counted(len(ids), 'graph')} {what}: {shown}")
+def warn(notes: Mismatches, path: str) -> None:
+    for ids, what in (
+        (notes.missing, f"missing from {path}, scored as empty"),
+        (notes.surplus, f"surplus in {path}, ignored"),
+        (notes.repeated, "repeated, scored only the first time"),
+        (notes.other_text, "with another text than the gold one, so anchors may not match"),
+    ):
+        if ids:
+            shown = ", ".join(ids[:_IDS_SHOWN]) + (", ..." if len(ids) > _IDS_SHOWN else "")
+            count = common.counted(len(ids), "graph")
+            common.report(f"mrp-parser: warning: {count} {what}: {shown}")
 
 
-def _table(score: scoring.Score) -> Iterator[str]:
+def _parts(score: scoring.Score) -> dict[str, scoring.Score]:
+    """Each framework, if there are several, and then the whole."""
+    frameworks = sorted(score.frameworks.items()) if len(score.frameworks) > 1 else []
+    return dict(frameworks) | {_POOLED: score}
+
+
+def _json(score: scoring.Score, tests: dict[str, scoring.Difference]) -> dict[str, Any]:
+    figures = score.to_json()
+    for name, test in tests.items():
+        part = figures if name == _POOLED else figures["frameworks"][name]
+        part["against"] = test._asdict()
+    return figures
+
+
+def _text(score: scoring.Score, tests: dict[str, scoring.Difference]) -> str:
+    parts, blocks = _parts(score), []
+    for name, part in parts.items():
+        lines = _table(part)
+        if len(parts) > 1:
+            lines.insert(0, f"{common.printable(name)}: {common.counted(part.pairs, 'graph')}")
+        if name in tests:
+            lines.append(_verdict(tests[name]))
+        blocks.append("\n".join(lines))
+    if len(parts) > 1:
+        blocks.append(f"mean F1 of the frameworks: {100 * score.mean_f1:.2f}")
+    return "\n\n".join(blocks)
+
+
+def _table(score: scoring.Score) -> list[str]:
     adds_up = score.metric.headline is None
-    yield _row(
-        "", "gold", "system", "correct", "precision", "recall", "F1", *["whole"] * (not adds_up)
-    )
+    header = ["", "gold", "system", "correct", "precision", "recall", "F1"]
+    rows: list[Sequence[object]] = [header if adds_up else [*header, "whole"]]
     for kind, counts in (score.counts | {"all": score.total} if adds_up else score.counts).items():
         ratios = [counts.precision, counts.recall, counts.f1]
         if not adds_up:
             ratios.append(score.share_whole(kind))
         # With nothing to find and nothing found, 0.00 would read as a failure.
         cells = [f"{100 * ratio:.2f}" if counts.gold or counts.system else "-" for ratio in ratios]
-        yield _row(kind, counts.gold, counts.system, counts.correct, *cells)
+        rows.append([kind, counts.gold, counts.system, counts.correct, *cells])
+    width = max(10, *map(len, score.counts))
+    return [f"{name:<{width}}" + "".join(f" {cell:>9}" for cell in cells) for name, *cells in rows]
 
 
-def _row(name: str, *cells: object) -> str:
-    return f"{name:<10}" + "".join(f" {cell:>9}" for cell in cells)
+def _verdict(test: scoring.Difference) -> str:
+    first, second, difference, low, high = (100 * figure for figure in test[:5])
+    return (
+        f"F1 {first:.2f} against {second:.2f}: {difference:+.2f}, "
+        f"95% interval {low:+.2f} to {high:+.2f}, p = {test.p_value:.4f}"
+    )

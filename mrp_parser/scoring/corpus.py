@@ -1,17 +1,19 @@
-"""Pair the graphs of two corpora and add up their counts."""
+"""Add up the counts of a corpus, in all and by framework."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any, Self
 
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.graph import OTHER_NAMES, Graph
+from mrp_parser.graph import Graph
 from mrp_parser.scoring.attachment import LAS
+from mrp_parser.scoring.correspondence import TooLargeError
 from mrp_parser.scoring.edm import EDM
-from mrp_parser.scoring.metric import Counts, Metric
+from mrp_parser.scoring.metric import Comparison, Counts, Metric
 from mrp_parser.scoring.mrp import MRP
-from mrp_parser.scoring.realignment import realigned, same_text
+from mrp_parser.scoring.pairs import Key, Mismatches, key_of, on_gold_text, pair_off
 from mrp_parser.scoring.sdp import SDP
 from mrp_parser.scoring.smatch import SMATCH
 from mrp_parser.scoring.ucca import UCCA
@@ -25,111 +27,112 @@ METRICS: dict[str, Metric] = {
     "las": LAS,
 }
 
-_Key = tuple[str, str | None, str]
+OnError = Callable[[InputError], None] | None
 
 
-@dataclass(slots=True)
-class Score:
+@dataclass(slots=True, kw_only=True)
+class Score(Mismatches):
     """A corpus's counts, and the ids of the graphs that did not pair off."""
 
-    metric: Metric
+    metric: Metric = field(repr=False)
     counts: dict[str, Counts]
     pairs: int = 0
     empty: int = 0  # pairs whose system graph is missing or has no nodes
     exact: int = 0  # pairs whose counts are proved the best
     whole: Counter[str] = field(default_factory=Counter)  # by kind, the pairs without a mistake
-    missing: list[str] = field(default_factory=list)  # only in gold: scored against nothing
-    surplus: list[str] = field(default_factory=list)  # only in the system's: ignored
-    repeated: list[str] = field(default_factory=list)  # again in either: the first is scored
-    other_text: list[str] = field(default_factory=list)  # scored, though the texts differ
+    sentences: dict[Key, Counts] = field(default_factory=dict, repr=False)  # each pair's total
+    frameworks: dict[str, "Score"] = field(default_factory=dict, repr=False)  # each one's counts
 
     @classmethod
-    def start(cls, metric: str) -> Self:
+    def start(cls, metric: str | Metric) -> Self:
         """The score of no graphs."""
-        if metric not in METRICS:
-            raise MrpParserError(f"unknown metric {metric!r}; choose from {', '.join(METRICS)}")
-        return cls(METRICS[metric], dict.fromkeys(METRICS[metric].kinds, Counts()))
+        if isinstance(metric, str):
+            if metric not in METRICS:
+                raise MrpParserError(f"unknown metric {metric!r}; choose from {', '.join(METRICS)}")
+            metric = METRICS[metric]
+        return cls(metric=metric, counts=dict.fromkeys(metric.kinds, Counts()))
 
     @property
     def total(self) -> Counts:
-        headline = self.metric.headline
-        return self.counts[headline] if headline else sum(self.counts.values(), Counts())
+        return self.metric.total(self.counts)
+
+    @property
+    def mean_f1(self) -> float:
+        """The mean over frameworks, by which the MRP shared tasks ranked parsers."""
+        return fmean(part.total.f1 for part in self.frameworks.values() or [self])
 
     def share_whole(self, kind: str) -> float:
         return self.whole[kind] / self.pairs if self.pairs else 0.0
 
     def add(self, gold: Graph, system: Graph) -> None:
         """Score one more pair."""
-        if gold.input and system.input:
-            if same_text(gold.input, system.input):
-                system = realigned(system, gold.input)
-            else:
-                self.other_text.append(system.id)
-        comparison = self.metric.match(gold, system)
-        for kind, counts in comparison.counts.items():
-            self.counts[kind] += counts
-            self.whole[kind] += counts.gold == counts.system == counts.correct
-        self.pairs += 1
-        self.empty += not system.nodes
-        self.exact += comparison.exact
+        self.record(gold, system, self.metric.match(gold, on_gold_text(gold, system)))
+
+    def record(self, gold: Graph, system: Graph, comparison: Comparison) -> None:
+        """Add a pair that has already been compared."""
+        framework = gold.framework or "unknown"
+        if framework not in self.frameworks:
+            self.frameworks[framework] = self.start(self.metric)
+        for score in self, self.frameworks[framework]:
+            for kind, counts in comparison.counts.items():
+                score.counts[kind] += counts
+                score.whole[kind] += not counts.mistakes
+            score.pairs += 1
+            score.empty += not system.nodes
+            score.exact += comparison.exact
+            score.sentences[key_of(gold)] = self.metric.total(comparison.counts)
 
     def to_json(self) -> dict[str, Any]:
-        """The score under mtool's keys."""
-        search = {"null": self.empty, "exact": self.exact} if self.metric.searches else {}
+        """The score under mtool's keys, and that of each framework if there are several."""
+        figures = {"n": self.pairs} | self._figures()
+        if len(self.frameworks) > 1:
+            parts = {name: part.to_json() for name, part in sorted(self.frameworks.items())}
+            figures |= {"frameworks": parts, "mean_f": self.mean_f1}
+        return figures
+
+    def _figures(self) -> dict[str, Any]:
         kinds = {kind: counts.to_json() for kind, counts in self.counts.items()}
         if self.metric.layout == "total":
-            return {"n": self.pairs, **self.total.to_json()}
+            return self.total.to_json()
         if self.metric.layout == "nested":
-            nested: dict[str, Any] = {"n": self.pairs}
+            nested: dict[str, Any] = {}
             for kind, figures in kinds.items():
                 outer, _, inner = kind.partition("_")
                 nested.setdefault(outer, {})[inner] = figures
             return nested
         if self.metric.headline:
-            return {"n": self.pairs} | {k: v | {"m": self.share_whole(k)} for k, v in kinds.items()}
-        return {"n": self.pairs, **search, **kinds, "all": self.total.to_json()}
+            return {kind: kinds[kind] | {"m": self.share_whole(kind)} for kind in kinds}
+        search = {"null": self.empty, "exact": self.exact} if self.metric.searches else {}
+        return {**search, **kinds, "all": self.total.to_json()}
 
 
-def score(gold: Iterable[Graph], system: Iterable[Graph], metric: str = "mrp") -> Score:
-    """Score graphs paired by language, framework and id. Only `gold` is held in memory."""
+def score(
+    gold: Iterable[Graph],
+    system: Iterable[Graph],
+    metric: str = "mrp",
+    framework: str | None = None,
+    on_error: OnError = None,
+) -> Score:
+    """Score graphs paired by language, framework and id. Only `gold` is held in memory.
+
+    A pair too large to search raises `InputError`, unless `on_error` takes that. Its system graph
+    then counts as empty.
+    """
     result = Score.start(metric)
-
-    unpaired: dict[_Key, Graph] = {}
-    for graph in gold:
-        if _key(graph) in unpaired:
-            result.repeated.append(graph.id)
-        else:
-            unpaired[_key(graph)] = graph
-
-    seen: set[_Key] = set()
-    for graph in system:
-        key = _key(graph)
-        if key in seen:
-            result.repeated.append(graph.id)
-        elif partner := _take_partner(key, unpaired):
-            result.add(partner, graph)
-        else:
-            result.surplus.append(graph.id)
-        seen.add(key)
-
-    for graph in unpaired.values():
-        result.missing.append(graph.id)
-        result.add(graph, Graph(graph.id))
-    result.repeated = list(dict.fromkeys(result.repeated))
+    for wanted, found in pair_off(gold, system, result, framework):
+        survive(result.add, wanted, found, on_error)
     return result
 
 
-def _take_partner(key: _Key, unpaired: dict[_Key, Graph]) -> Graph | None:
-    language, framework, graph_id = key
-    keys = [(language, name, graph_id) for name in OTHER_NAMES.get(framework, ())]
-    found = [key] if key in unpaired else [other for other in keys if other in unpaired]
-    if len(found) > 1:
-        names = " or ".join(str(name) for _, name, _ in found)
-        cause = f"it could be {names}, which SDP does not say; give gold graphs of one framework"
-        raise InputError(cause, graph_id=graph_id)
-    return unpaired.pop(found[0]) if found else None
-
-
-def _key(graph: Graph) -> _Key:
-    # MRP 2019 was all English and has no `language` field.
-    return str(graph.metadata.get("language") or "eng"), graph.framework, graph.id
+def survive(
+    add: Callable[[Graph, Graph], None], gold: Graph, system: Graph, on_error: OnError
+) -> None:
+    """Add a pair, or if it is too large to search, say so and add its gold graph alone."""
+    try:
+        add(gold, system)
+    except TooLargeError as error:
+        refusal = InputError(str(error), graph_id=gold.id)
+        if on_error is None:
+            raise refusal from None
+        on_error(refusal)
+        add(gold, Graph(gold.id))

@@ -4,8 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mrp_parser.errors import MrpParserError
 from mrp_parser.graph import Graph
 from mrp_parser.scoring.facts import Fact, nodes_of, shared_facts
+
+# Memory grows with the pairs of nodes and of equal edges. Two parses of 1,000 tokens have 1 to 5
+# million.
+MOST_PAIRS = 12_000_000
+
+
+class TooLargeError(MrpParserError):
+    """Two graphs are past `MOST_PAIRS`."""
 
 
 class Correspondence(NamedTuple):
@@ -27,9 +36,17 @@ def best_correspondence(
     if ucca and gold != system:
         partners = {}
     shared = shared_facts(gold, system, partners)
-    ceiling = (Counter(f.content for f in gold) & Counter(f.content for f in system)).total()
+    wanted, found = (Counter(fact.content for fact in side) for side in (gold, system))
+    ceiling = (wanted & found).total()
     if len(shared) == ceiling:
         return Correspondence(partners, shared, exact=True)
+
+    links = sum(count * found[content] for content, count in wanted.items() if not content[0])
+    if (pairs := links + len(nodes_of(gold)) * len(nodes_of(system))) > MOST_PAIRS:
+        raise TooLargeError(
+            f"too large to score: it and the gold graph have {pairs:,} pairs of nodes and of "
+            f"equal edges, and the limit is {MOST_PAIRS:,}"
+        )
 
     # NumPy and SciPy take longer to import than all the rest of the command line.
     from mrp_parser.scoring.relaxation import Relaxation

@@ -21,6 +21,11 @@ class Counts:
         )
 
     @property
+    def mistakes(self) -> int:
+        """The tuples that only one side has."""
+        return self.gold + self.system - 2 * self.correct
+
+    @property
     def precision(self) -> float:
         return self.correct / self.system if self.system else 0.0
 
@@ -70,6 +75,9 @@ class Metric:
     headline: str | None = None  # the kind that stands for the score, where kinds do not add up
     # mtool's JSON has a key for each kind, or splits `a_b` into two levels, or has the total only.
     layout: Literal["kinds", "nested", "total"] = "kinds"
+
+    def total(self, counts: Mapping[str, Counts]) -> Counts:
+        return counts[self.headline] if self.headline else sum(counts.values(), Counts())
 
     def compare(self, gold: Graph, system: Graph) -> dict[str, Counts]:
         """Count one sentence's tuples, by kind."""

@@ -66,7 +66,9 @@ def matching(gold: Graph, system: Graph) -> Matching:
 
 def _ucca_aims(graph: Graph, scored: list[Fact]) -> list[Fact]:
     """What mtool's search counts, though its score does not: also a shared lack of a label."""
-    units = (Fact(node.id, node.id, "labels", node.label and fold(node.label)) for node in graph.nodes)
+    units = (
+        Fact(node.id, node.id, "labels", node.label and fold(node.label)) for node in graph.nodes
+    )
     return list(dict.fromkeys([*units, *map(without_edge_label, scored)]))
 
 

@@ -10,40 +10,39 @@ from mrp_parser.scoring import score
 
 EDS = ["eds-lpps-peking", "eds-missing-graphs", "eds-wsj-pet"]
 BILEXICAL = ["dm-lpps-damaged", "dm-peking", "psd-107480", "psd-lpps-damaged"]
-OTHERS = [
-    "amr-lpps-damaged",
-    "amr-test",
-    "ucca-anchors",
-    "ucca-small",
-]
+AMR = ["amr-lpps-damaged", "amr-test"]
+UCCA = ["ucca-anchors", "ucca-lpps-damaged", "ucca-small"]
 
 
-def both_scores(mrp_data, name, metric):
-    folder = mrp_data / "scorer"
-    case = json.loads((folder / "expected.json").read_text(encoding="utf-8"))[name]
-    ours = score(read(folder / case["gold"]), read(folder / case["system"]), metric)
-    official = case["metrics"][metric]["output"]
-    del official["scores"]
-    return ours.to_json(), official
+def flat(figures, prefix=""):
+    for key, value in figures.items():
+        yield from (
+            flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+        )
 
 
 @pytest.mark.parametrize(
     ("name", "metric"),
-    # mtool's MRP metric crashes on the empty gold graphs.
-    [*product(EDS, ["mrp", "edm"]), *product(BILEXICAL, ["mrp", "sdp"]), ("dm-empty", "sdp")],
+    [
+        *product(EDS, ["mrp", "edm"]),
+        *product(BILEXICAL, ["mrp", "sdp"]),
+        *product(AMR, ["mrp", "smatch"]),
+        *product(UCCA, ["mrp", "ucca"]),
+        ("dm-empty", "sdp"),  # mtool's MRP metric crashes on its empty gold graphs
+    ],
 )
 def test_scores_equal_mtools(mrp_data, name, metric):
-    ours, official = both_scores(mrp_data, name, metric)
-    assert ours == {key: pytest.approx(value) for key, value in official.items()}
+    folder = mrp_data / "scorer"
+    case = json.loads((folder / "expected.json").read_text(encoding="utf-8"))[name]
+    ours = score(read(folder / case["gold"]), read(folder / case["system"]), metric).to_json()
+    official = case["metrics"][metric]["output"]
+    del official["scores"]
+    assert dict(flat(ours)) == pytest.approx(dict(flat(official)))
 
 
-@pytest.mark.parametrize("name", OTHERS)
-def test_other_frameworks_have_mtools_totals(mrp_data, name):
-    ours, official = both_scores(mrp_data, name, "mrp")
-    assert ours["all"] == pytest.approx(official["all"])
-
-
-def test_ucca_can_exceed_mtool_which_restricts_the_correspondence(mrp_data):
-    ours, official = both_scores(mrp_data, "ucca-lpps-damaged", "mrp")
-    assert [ours["all"][key] for key in "gs"] == [official["all"][key] for key in "gs"]
-    assert ours["all"]["c"] >= official["all"]["c"]
+def test_the_shared_tasks_mixed_file_scores_1_in_each_framework(mrp_data):
+    graphs = list(read(mrp_data / "samples/lpps.mrp.gz"))
+    parts = score(graphs, reversed(graphs)).frameworks
+    assert {name: (part.pairs, part.total.f1) for name, part in parts.items()} == dict.fromkeys(
+        ["amr", "dm", "eds", "psd", "ucca"], (100, 1)
+    )

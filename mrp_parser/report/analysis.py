@@ -1,0 +1,106 @@
+"""What the report says of a corpus: counts in several groupings, and each sentence's mistakes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mrp_parser.drawing import Marks
+from mrp_parser.graph import OTHER_NAMES, Graph
+from mrp_parser.report.differences import Mistake, mistakes, sides
+from mrp_parser.scoring import Counts, Score, mrp
+from mrp_parser.scoring.corpus import OnError, survive
+from mrp_parser.scoring.pairs import Mismatches, on_gold_text, pair_off
+
+# What each framework's literature reports, beside the MRP metric.
+_OWN_METRIC: dict[str | None, str] = {
+    **dict.fromkeys(("sdp", *OTHER_NAMES["sdp"]), "sdp"),
+    **{"amr": "smatch", "eds": "edm", "ucca": "ucca", "ud": "las", "conllu": "las"},
+}
+_LABELLED_KINDS = ("labels", "edges", "properties", "attributes")
+LENGTH_STEP, LONGEST = 10, 50  # in words; longer sentences are one group
+
+
+class Sentence(NamedTuple):
+    gold: Graph
+    system: Graph
+    counts: Counts
+    mistakes: list[Mistake]
+    marks: tuple[Marks, Marks]
+
+    @property
+    def text(self) -> str:
+        return self.gold.input or self.system.input or ""
+
+    @property
+    def length_group(self) -> int:
+        """0 without a text, 1 for the shortest sentences, and so on."""
+        return -(-min(len(self.text.split()), LONGEST + 1) // LENGTH_STEP)
+
+    @property
+    def rank(self) -> tuple[float, int]:
+        """Lower is worse."""
+        return self.counts.f1 if self.counts.mistakes else 1, -self.counts.mistakes
+
+
+class Section:
+    """The graphs of one framework."""
+
+    def __init__(self, framework: str | None) -> None:
+        self.scores = {
+            name: Score.start(name) for name in ("mrp", _OWN_METRIC.get(framework)) if name
+        }
+        self.labels: dict[tuple[str, str], Counts] = defaultdict(Counts)  # by kind and label
+        self.sentences: list[Sentence] = []
+        self._spellings: dict[tuple[str, str], str] = {}
+
+    def add(self, gold: Graph, system: Graph) -> None:
+        system = on_gold_text(gold, system)
+        matching = mrp.matching(gold, system)
+        # All searches come first, so that a pair too large for one is counted in none.
+        comparisons = {
+            name: matching.comparison() if name == "mrp" else score.metric.match(gold, system)
+            for name, score in self.scores.items()
+        }
+        for name, comparison in comparisons.items():
+            self.scores[name].record(gold, system, comparison)
+
+        wanted, found = sides(gold, system, matching)
+        for side, facts, one in (
+            (wanted, wanted.facts, Counts(gold=1)),
+            (found, found.facts, Counts(system=1)),
+            (wanted, matching.best.shared, Counts(correct=1)),
+        ):
+            for fact in facts:
+                if fact.kind in _LABELLED_KINDS:
+                    self.labels[fact.kind, self._spelt(fact.kind, side.spell(fact)[0])] += one
+        listed = list(mistakes(wanted, found, matching.best.partners))
+        listed.sort(key=lambda mistake: mrp.KINDS.index(mistake.kind))
+        total = mrp.MRP.total(comparisons["mrp"].counts)
+        self.sentences.append(
+            Sentence(gold, system, total, listed, (wanted.marks(), found.marks()))
+        )
+
+    def _spelt(self, kind: str, label: str) -> str:
+        """Scores ignore letter case, so all spellings go under the first."""
+        return self._spellings.setdefault((kind, label.lower()), label)
+
+
+@dataclass(slots=True)
+class Analysis(Mismatches):
+    sections: dict[str | None, Section] = field(default_factory=dict)
+
+
+def analyse(
+    gold: Iterable[Graph],
+    system: Iterable[Graph],
+    framework: str | None = None,
+    on_error: OnError = None,
+) -> Analysis:
+    """Pair and compare graphs as `scoring.score` does, under the MRP metric."""
+    analysis = Analysis()
+    for wanted, found in pair_off(gold, system, analysis, framework):
+        if wanted.framework not in analysis.sections:
+            analysis.sections[wanted.framework] = Section(wanted.framework)
+        survive(analysis.sections[wanted.framework].add, wanted, found, on_error)
+    return analysis

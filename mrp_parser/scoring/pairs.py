@@ -1,0 +1,86 @@
+"""Pair the graphs of two corpora by language, framework and id."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.graph import OTHER_NAMES, Graph, same_framework
+from mrp_parser.scoring.realignment import realigned, same_text
+
+Key = tuple[str, str | None, str]
+
+
+@dataclass(slots=True)
+class Mismatches:
+    """The ids of graphs that did not pair off cleanly, with the framework if there are several."""
+
+    missing: list[str] = field(default_factory=list)  # only in gold: scored against nothing
+    surplus: list[str] = field(default_factory=list)  # only in the system's: ignored
+    repeated: list[str] = field(default_factory=list)  # again in either: the first is scored
+    other_text: list[str] = field(default_factory=list)  # scored, though the texts differ
+
+
+def pair_off(
+    gold: Iterable[Graph], system: Iterable[Graph], notes: Mismatches, framework: str | None = None
+) -> Iterator[tuple[Graph, Graph]]:
+    """Each gold graph (of `framework`, if given) with the system's, or else with an empty one."""
+    unpaired: dict[Key, Graph] = {}
+    repeated: dict[Key, Graph] = {}
+    present = set()
+    for graph in gold:
+        present.add(graph.framework)
+        if _is_wanted(graph, framework):
+            (repeated if key_of(graph) in unpaired else unpaired)[key_of(graph)] = graph
+    if framework and present and not unpaired:
+        names = ", ".join(sorted(map(str, present)))
+        raise MrpParserError(f"no gold graph has the framework {framework!r}; there are {names}")
+    frameworks = {graph.framework for graph in unpaired.values()}
+
+    def name(graph: Graph) -> str:
+        is_plain = all(same_framework(graph.framework, other) for other in frameworks)
+        return graph.id if is_plain else f"{graph.id} ({graph.framework or 'no framework'})"
+
+    seen: set[Key] = set()
+    for graph in system:
+        if not _is_wanted(graph, framework):
+            continue
+        if (key := key_of(graph)) in seen:
+            repeated[key] = graph
+        elif partner := _take_partner(key, unpaired):
+            if partner.input and graph.input and not same_text(partner.input, graph.input):
+                notes.other_text.append(name(graph))
+            yield partner, graph
+        else:
+            notes.surplus.append(name(graph))
+        seen.add(key)
+    notes.repeated += map(name, repeated.values())
+    for graph in unpaired.values():
+        notes.missing.append(name(graph))
+        yield graph, Graph(graph.id)
+
+
+def on_gold_text(gold: Graph, system: Graph) -> Graph:
+    """`system` with its anchors in the gold text, if that is another spelling of its own."""
+    if gold.input and system.input and same_text(gold.input, system.input):
+        return realigned(system, gold.input)
+    return system
+
+
+def key_of(graph: Graph) -> Key:
+    # MRP 2019 was all English and has no `language` field.
+    return str(graph.metadata.get("language") or "eng"), graph.framework, graph.id
+
+
+def _is_wanted(graph: Graph, framework: str | None) -> bool:
+    return not framework or same_framework(graph.framework, framework.lower())
+
+
+def _take_partner(key: Key, unpaired: dict[Key, Graph]) -> Graph | None:
+    language, framework, graph_id = key
+    keys = [(language, name, graph_id) for name in OTHER_NAMES.get(framework, ())]
+    found = [key] if key in unpaired else [other for other in keys if other in unpaired]
+    if len(found) > 1:
+        names = " or ".join(str(name) for _, name, _ in found)
+        cause = f"it could be {names}, which SDP does not say; pick one with --framework"
+        raise InputError(cause, graph_id=graph_id)
+    return unpaired.pop(found[0]) if found else None
