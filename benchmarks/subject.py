@@ -99,9 +99,9 @@ def _force(model: Any, gold: Sequence[Graph]) -> None:
         apply = parse.apply
         parse.apply = lambda _, score: apply(next(actions), score)
 
-    def forced_parse(words: Any, sentences: Sequence[Sentence]) -> Any:
+    def forced_parse(words: Any, sentences: Sequence[Sentence], confidence: bool) -> Any:
         batch[:] = sentences
-        return parse(words, sentences)
+        return parse(words, sentences, confidence)
 
     def forced_decode(words: Any, trace: Any, parses: Sequence[Any]) -> None:
         for sentence, running in zip(batch, parses, strict=True):

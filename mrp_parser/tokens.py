@@ -7,25 +7,27 @@
 """
 
 import sys
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 import regex
 
-from mrp_parser.graph import Graph, Token
+from mrp_parser.graph import Anchor, Graph, Token
 
+_CLITIC = r"['’] (?: s | re | ve | ll | d | m ) \b"
 _TOKEN = regex.compile(
-    r"""
+    rf"""
       \d+ (?: [.,] \d+ )+ (?! \w )         # 1,250.50
     | \w+ n['’]t (?! \w )                  # a negated auxiliary is one word
-    | (?<= [\w.] ) ['’] (?: s | re | ve | ll | d | m ) (?! \w )
+    | (?<= [\w.] ) {_CLITIC}
     | \w+
-    | -{2,}
-    | [^\s\x1c-\x1f] \p{M}*              # the separators are space to `str.split`
+    | -{{2,}}
+    | [^\s\x1c-\x1f] \p{{M}}*              # the separators are space to `str.split`
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
 
-_CLITIC = r"['’] (?: s | re | ve | ll | d | m ) \b"
 _TREEBANK_TOKEN = r"""
       (?: https?:// | www\. ) \S{{0,2000}} [\w/]
     | [\w.+-]{{1,64}} @ [\w-]+ (?: \. [\w-]+ )+
@@ -33,6 +35,7 @@ _TREEBANK_TOKEN = r"""
     | (?-i: \p{{Lu}} \p{{Ll}}{{0,4}} ) \. (?= \W{{0,9}} \w )   # Corp., unless the text ends there
     | (?-i: \p{{Lu}}+ ) \$
     | \w+ (?= n['’]t \b ) | n['’]t \b | can (?= not \b ) | (?<= [\w.] ) {clitic}
+    | {clitic} (?! ['’] )                                    # in text that is tokenized already
     | \w+ (?: (?: [{joiners}] | (?<= \d ) [.,:/] (?= \d ) | (?! {clitic} ) ['’] ) \w+ )*
     | -{{2,}} | \.{{2,}}
     | [^\s\x1c-\x1f] \p{{M}}*
@@ -56,12 +59,18 @@ def treebank_tokens(text: str, split_hyphens: bool = False) -> list[Token]:
 def tokens_around(graph: Graph) -> list[Token]:
     """The anchors of a graph over words as tokens, with treebank tokens in the gaps."""
     text, tokens, done = graph.input or "", [], 0
-    for start, end in sorted(node.anchors[0] for node in graph.nodes if node.anchors):
+    for start, end in sorted(anchor for node in graph.nodes for anchor in node.anchors):
         if start >= done and text[start:end].strip():
             tokens += _tokens(_JOINING_HYPHENS.finditer(text, done, start))
             tokens.append(Token(text[start:end], start, end))
             done = end
     return tokens + _tokens(_JOINING_HYPHENS.finditer(text, done))
+
+
+def tokens_under(anchor: Anchor, tokens: Sequence[Token]) -> range:
+    """The tokens that the anchor touches. If there are none, the range starts at the next one."""
+    first = bisect_right(tokens, anchor.start, key=attrgetter("end"))
+    return range(first, bisect_left(tokens, anchor.end, key=attrgetter("start")))
 
 
 def _tokens(matches: Iterable[regex.Match[str]]) -> list[Token]:

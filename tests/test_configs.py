@@ -18,7 +18,11 @@ from mrp_parser.scoring import score
 from mrp_parser.validation import problems
 
 CONFIGS = sorted(path.stem for path in Path(__file__).parents[1].glob("training_config/*.jsonnet"))
-CONFIG_OF = {"eds": "eds_stack_lstm", "dm": "dm", "ud": "ud_swap", "enhanced_ud": "ud_enhanced"}
+CONFIG_OF = {name: name for name in ("dm", "psd", "ucca", "amr")} | {
+    "eds": "eds_stack_lstm",
+    "ud": "ud_swap",
+    "enhanced_ud": "ud_enhanced",
+}
 HARD = Path(__file__).with_name("hard-sentences.txt").read_bytes().decode().split("\n")
 
 
@@ -41,7 +45,9 @@ def test_every_config_trains_saves_loads_and_predicts(allennlp, configs, tiny_ov
     }
     allennlp("train", configs / f"{name}.jsonnet", "-s", "model", "-o", json.dumps(overrides))
     Path("in.txt").write_text("\nOwls don't hunt.\n")
-    suffix = {"eds": "mrp", "ud": "conllu"}.get(name.split("_")[0], "sdp")
+    suffix = {"dm": "sdp", "psd": "sdp", "ud": "conllu", "amr": "amr"}.get(
+        name.split("_")[0], "mrp"
+    )
     allennlp("predict", "model/model.tar.gz", "in.txt", "--output-file", f"out.{suffix}")
     (graph,) = formats.read(f"out.{suffix}")
     text = "Owls do n't hunt ." if suffix == "sdp" else "Owls don't hunt."
@@ -72,6 +78,11 @@ def test_every_system_runs_with_both_encoders(
 
     (path,) = fixtures.glob(f"{FRAMEWORKS[framework].graphs}/dev.*")
     batch = tensors(reader, model, reader.read(path))
+    for prediction in model(**batch)["prediction"]:
+        graph, confidence = prediction.graph, prediction.graph.metadata["confidence"]
+        assert list(map(len, confidence.values())) == [len(graph.nodes), len(graph.edges)]
+        assert all(0 <= p <= 1 for probabilities in confidence.values() for p in probabilities)
+
     optimizer, losses = torch.optim.Adam(model.parameters(), lr=3e-3), []
     for _ in range(4):
         optimizer.zero_grad()

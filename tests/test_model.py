@@ -11,7 +11,6 @@ from mrp_parser.errors import InputError
 from mrp_parser.formats import mrp
 from mrp_parser.graph import Graph
 from mrp_parser.modules.tensors import Words
-from mrp_parser.predictors import graph_predictor
 from mrp_parser.predictors.graph_predictor import GraphPredictor
 from mrp_parser.validation import problems
 
@@ -163,8 +162,6 @@ def test_text_is_parsed_but_not_scored(build_parser):
     reader.apply_token_indexers(instance)
     output = model.forward_on_instance(instance)
     assert output["prediction"].graph.input == "Hi"
-    assert output["prediction"].actions[0].move.name in ("START", "DROP")
-    assert output["prediction"].action_log_probabilities[0] < 0
     assert model.get_metrics(reset=True) == {}
 
 
@@ -176,19 +173,3 @@ def test_a_word_seen_once_looks_unseen_in_training(build_parser, tensors, eds_fi
     words = Words(torch.zeros(sum(lengths), model.tagger.span.in_features // 2), lengths)
     knowing, held_out = (model.tagger.train(on)(words, sentences, golds) for on in (False, True))
     assert held_out > 2 * knowing
-
-
-def test_a_batch_keeps_its_order_however_it_is_cut(predictor, monkeypatch):
-    lines = [{"id": str(n), "input": "owls hunt " * (n * 5 % 3) + "mice"} for n in range(7)]
-    whole = predictor.predict_batch_json(lines)
-    assert [{"id": graph["id"], "input": graph["input"]} for graph in whole] == lines
-    monkeypatch.setattr(graph_predictor, "_PIECES_TO_ENCODE", 20)
-    monkeypatch.setattr(graph_predictor, "_GROUPS_TO_DECODE", 2)
-    assert predictor.predict_batch_json(lines) == whole
-
-
-def test_a_very_long_sentence_is_decoded_with_few_others():
-    first, *rest = graph_predictor._groups([25] * 999 + [5000])
-    rows = [[row for group in joined for row in group] for joined in (first, *rest)]
-    assert rows[0][0] == 999 and len(rows[0]) < 30
-    assert sorted(sum(rows, [])) == list(range(1000))

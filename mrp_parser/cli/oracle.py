@@ -7,15 +7,19 @@ import argparse
 from collections import deque
 from collections.abc import Iterator
 
-from mrp_parser import formats, frameworks, transitions
+from more_itertools import chunked
+
+from mrp_parser import formats, transitions
+from mrp_parser.alignment import AlignmentCompanion
 from mrp_parser.cli import common
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.formats.files import STANDARD_STREAM
-from mrp_parser.frameworks import Replay
+from mrp_parser.frameworks.replay import Replay, gold_sentence, replay
 from mrp_parser.graph import Graph
 
 _ITEMS_SHOWN = 5  # of each structure
+_GRAPHS_FITTED = 5000  # at once: enough for the aligner, and a bound on memory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--trace", action="store_true", help="print each derivation as a table")
     parser.add_argument("--companion", metavar="FILE", help="take the tokens from this file")
+    parser.add_argument("--alignments", metavar="FILE", help="take AMR alignments from this file")
     common.add_input_format(parser)
     common.add_output(parser)
 
@@ -39,34 +44,38 @@ def run(args: argparse.Namespace) -> int:
     if args.output is None:
         deque(_rebuilt(args), maxlen=0)
     else:
-        formats.files.refuse_overwriting(args.output, *filter(None, (args.gold, args.companion)))
+        inputs = filter(None, (args.gold, args.companion, args.alignments))
+        formats.files.refuse_overwriting(args.output, *inputs)
         formats.write(_rebuilt(args), args.output, args.output_format)
     return 0
 
 
 def _rebuilt(args: argparse.Namespace) -> Iterator[Graph]:
     companion = Companion(args.companion) if args.companion else None
-    for record in common.graph_records(args.gold, args.input_format):
-        replay = frameworks.replay(record.graph(), args.system, record.path, record.line, companion)
-        if args.trace:
-            print(common.printable(f"# {replay.graph.id}: {replay.sentence.text}"))
-            print(*_aligned(list(_derivation(replay))), sep="\n", end="\n\n")
-        yield replay.graph
+    alignments = AlignmentCompanion(args.alignments) if args.alignments else None
+    sentences = (
+        gold_sentence(record.graph(), args.system, record.path, record.line, companion, alignments)
+        for record in common.graph_records(args.gold, args.input_format)
+    )
+    for corpus in chunked(sentences, _GRAPHS_FITTED):
+        for rebuilt in replay(corpus, args.system):
+            if args.trace:
+                print(common.printable(f"# {rebuilt.graph.id}: {rebuilt.sentence.text}"))
+                print(*_aligned(list(_derivation(rebuilt))), sep="\n", end="\n\n")
+            yield rebuilt.graph
 
 
-def _derivation(replay: Replay) -> Iterator[tuple[str, ...]]:
+def _derivation(rebuilt: Replay) -> Iterator[tuple[str, ...]]:
     """Each action with the state that it leads to. The stack's top and the buffer's front meet."""
-    system, tokens = replay.system, replay.sentence.tokens
+    system, tokens = rebuilt.system, rebuilt.sentence.tokens
     state = system.initial_state(len(tokens))
 
     def name(item: int) -> str:
         if item < len(tokens):
             return tokens[item].form
-        return (
-            f"{state.vertices[item].kind}#{item - len(tokens)}"
-            if item in state.vertices
-            else "ROOT"
-        )
+        if item not in state.vertices:
+            return "ROOT"
+        return f"{state.vertices[item].kind or ''}#{item - len(tokens)}"
 
     def structures() -> Iterator[str]:
         for pile in state.stack, state.parked, state.buffer:
@@ -76,7 +85,7 @@ def _derivation(replay: Replay) -> Iterator[tuple[str, ...]]:
 
     yield "action", "stack", "list", "buffer", "new edge"
     yield "", *structures(), ""
-    for action in replay.actions:
+    for action in rebuilt.actions:
         arcs, tops = len(state.arcs), len(state.tops)
         system.apply(state, action)
         new = [f"{name(s)} -{label or ''}-> {name(t)}" for s, t, label in state.arcs[arcs:]]

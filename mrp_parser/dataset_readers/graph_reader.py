@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 from allennlp.data import DatasetReader, Instance, Token, TokenIndexer
@@ -11,11 +11,12 @@ from allennlp.data.fields import MetadataField, TextField
 from overrides import overrides
 
 from mrp_parser import formats
-from mrp_parser.errors import MrpParserError
+from mrp_parser.alignment import AlignmentCompanion
+from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.frameworks.framework import Sentence
-from mrp_parser.graph import Graph
+from mrp_parser.graph import Graph, same_framework
 
 
 @DatasetReader.register("mrp_graphs")
@@ -28,6 +29,7 @@ class GraphReader(DatasetReader):
     framework : the kind of graph, which also decides the tokenizer.
     format : the files' format, where their suffix does not say.
     companion : a file with the tokens, lemmas and tags of every sentence that is read.
+    alignments : an MRP file of AMR alignments, which the aligner then only completes.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class GraphReader(DatasetReader):
         framework: str = "eds",
         format: str | None = None,
         companion: str | None = None,
+        alignments: str | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(
@@ -47,25 +50,49 @@ class GraphReader(DatasetReader):
         self._framework = FRAMEWORKS[framework]()
         self._format = format
         self._companion_path = companion
+        self._alignments_path = alignments
 
     @cached_property
     def companion(self) -> Companion | None:
         """Read on first use, so that an archive loads without it."""
         return Companion(self._companion_path) if self._companion_path else None
 
+    @cached_property
+    def _alignments(self) -> AlignmentCompanion | None:
+        return AlignmentCompanion(self._alignments_path) if self._alignments_path else None
+
     @overrides(check_signature=False)
     def _read(self, file_path: str | list[str]) -> Iterator[Instance]:
+        for record in self.shard_iterable(self.records(file_path)):
+            yield self.text_to_instance(record.graph(), record.path, record.line)
+
+    def records(self, file_path: str | list[str]) -> Iterator[formats.Record]:
         patterns = file_path if isinstance(file_path, list) else [file_path]
         paths = [path for pattern in patterns for path in _expand(os.fspath(pattern))]
-        records = (record for path in paths for record in formats.records(path, self._format))
-        for record in self.shard_iterable(records):
-            yield self.text_to_instance(record.graph(), record.path, record.line)
+        return (record for path in paths for record in self._own_records(path))
+
+    def _own_records(self, path: str) -> Iterator[formats.Record]:
+        """A file may mix frameworks, as the shared tasks' do. It must not be all foreign."""
+        own, foreign, found = self._framework.graphs, None, False
+        for record in formats.records(path, self._format):
+            try:
+                graph = record.graph()
+            except InputError:
+                yield record  # to fail again, before a caller who may go on
+                continue
+            if graph.framework and not same_framework(graph.framework, own):
+                foreign = foreign or record
+            else:
+                found = True
+                yield record._replace(parse=partial(_decoded, graph))
+        if foreign and not found:
+            yield foreign  # to be refused by name
 
     @overrides(check_signature=False)
     def text_to_instance(
         self, graph: Graph, path: str | None = None, line: int | None = None
     ) -> Instance:
-        sentence = self._framework.sentence(graph, path, line, self.companion)
+        sentence = self._framework.sentence(graph, path, line, self.companion, self._alignments)
         words = [
             Token(form, idx=start, idx_end=end if self._framework.has_spacing else None)
             for form, start, end, _ in sentence.tokens
@@ -82,6 +109,10 @@ class GraphReader(DatasetReader):
     @overrides
     def apply_token_indexers(self, instance: Instance) -> None:
         cast(TextField, instance["words"]).token_indexers = self._token_indexers
+
+
+def _decoded(graph: Graph, *place: object) -> Graph:
+    return graph
 
 
 def sentence_of(instance: Instance) -> Sentence:

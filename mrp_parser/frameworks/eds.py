@@ -8,16 +8,14 @@ Anchors include adjacent punctuation ("Vinken,"). Spans do not, so that a node e
 its word whatever follows; decoding puts the punctuation back.
 """
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from typing import Self
 
 from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
 from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
-from mrp_parser.tokens import tokenize
+from mrp_parser.tokens import tokenize, tokens_under
 from mrp_parser.transitions.eds import EdsSystem
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 
@@ -41,6 +39,10 @@ class Eds(Framework):
     def fit(cls, sentences: Iterable[Sentence]) -> Self:
         kinds = Counter(_kind(node) for sentence in sentences for node in sentence.graph.nodes)
         return cls([kind for kind, _ in kinds.most_common(MAX_KINDS)])
+
+    def extended(self, sentences: Sequence[Sentence]) -> Self:
+        kinds = dict.fromkeys([*(self.kinds or ()), *(self.fit(sentences).kinds or ())])
+        return replace(self, kinds=list(kinds)[:MAX_KINDS])
 
     def tokenize(self, text: str) -> list[Token]:
         return tokenize(text)
@@ -92,9 +94,9 @@ def _span(anchors: Sequence[Anchor], tokens: Sequence[Token]) -> Span:
     """The tokens that the anchors touch, less punctuation at the edges; at least one."""
     if not anchors:
         return Span(0, len(tokens) - 1)
-    start, end = min(anchors).start, max(anchor.end for anchor in anchors)
-    first = min(bisect_right(tokens, start, key=attrgetter("end")), len(tokens) - 1)
-    last = max(bisect_left(tokens, end, key=attrgetter("start")) - 1, first)
+    under = tokens_under(Anchor(min(anchors).start, max(end for _, end in anchors)), tokens)
+    first = min(under.start, len(tokens) - 1)
+    last = max(under.stop - 1, first)
     span = Span(first, last)
     while first <= last and tokens[first].form in _PUNCTUATION:
         first += 1

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+from mrp_parser.alignment import Alignment, AlignmentCompanion, given_alignment
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats import mrp
 from mrp_parser.formats.companion import Companion
@@ -25,6 +26,7 @@ class Sentence:
     has_gold: bool
     path: str | None = None  # with `line`, where it was read, for messages
     line: int | None = None
+    alignment: Alignment | None = None  # of an unanchored graph, as far as the user has given one
 
     @property
     def text(self) -> str:
@@ -60,6 +62,10 @@ class Framework(ABC):
         """The framework with whatever it needs to know of a training corpus."""
         return cls()
 
+    def extended(self, sentences: Sequence[Sentence]) -> Self:
+        """With what a further corpus adds. All that was learned stays."""
+        return self
+
     @abstractmethod
     def tokenize(self, text: str) -> list[Token]: ...
 
@@ -74,6 +80,10 @@ class Framework(ABC):
     def complete(self, skeleton: Skeleton) -> Skeleton:
         """Supply what a model's skeleton lacks and the framework's users expect."""
         return skeleton
+
+    def node_ids(self, skeleton: Skeleton) -> Sequence[int]:
+        """For each vertex, the id of the node that `decode` makes of it."""
+        return range(len(skeleton.vertices))
 
     def has_gold(self, graph: Graph) -> bool:
         # A graph that names its framework is an analysis even when it is empty.
@@ -108,6 +118,7 @@ class Framework(ABC):
         path: str | None = None,
         line: int | None = None,
         companion: Companion | None = None,
+        alignments: AlignmentCompanion | None = None,
     ) -> Sentence:
         if graph.input is None:
             raise InputError('there is no "input" text', path, line, graph.id)
@@ -120,7 +131,18 @@ class Framework(ABC):
         if companion:
             tokens = companion.tokens(graph, path, line)
         tokens = tokens or self.tokenize(graph.input)
-        return Sentence(graph, tokens, self.name, self.has_gold(graph), path, line)
+        alignment = None
+        if graph.nodes and alignments and graph.id in alignments:
+            if not (counted := tokens if companion else graph.tokens):
+                cause = "its alignments count tokens, so name the companion that has them"
+                raise InputError(cause, path, line, graph.id)
+            alignment = alignments.alignment(graph, tokens, counted)
+        elif graph.nodes and "alignments" in graph.metadata:
+            try:
+                alignment = given_alignment(graph, tokens)
+            except InputError as error:
+                raise InputError(error.cause, path, line, graph.id) from None
+        return Sentence(graph, tokens, self.name, self.has_gold(graph), path, line, alignment)
 
 
 def tags_of(node: Node) -> dict[str, str]:

@@ -13,11 +13,11 @@ from mrp_parser.frameworks.framework import Framework, Sentence
 from mrp_parser.frameworks.lexicon import Lexicon
 from mrp_parser.transitions import SYSTEMS
 from mrp_parser.transitions.macros import Macros
+from mrp_parser.transitions.skeleton import Skeleton
 from mrp_parser.transitions.system import TransitionSystem
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
 _MACRO_SAMPLE = 2000  # sentences, which are enough to find the common runs
 
 _Examples = Counter[tuple[str | None, str, str | None]]
@@ -36,39 +36,31 @@ class Inventory:
     lexicons: Mapping[str, Lexicon]
 
     @classmethod
-    def fit(cls, sentences: Sequence[Sentence], system: str | None = None, macros: int = 0) -> Self:
-        framework = FRAMEWORKS[sentences[0].framework].fit(sentences)
-        roles: dict[str | None, None] = {}
-        vertices: Counter[tuple[str | None, str]] = Counter()
-        tagged: dict[str, _Examples] = defaultdict(Counter)
-        for sentence in sentences:
-            skeleton = framework.encode(sentence)
-            roles.update((arc.label, None) for arc in skeleton.arcs)
-            for vertex in skeleton.vertices:
-                words = sentence.words(vertex)
-                vertices[vertex.kind, words] += 1
-                for tag, value in vertex.tags.items():
-                    tagged[tag][vertex.kind, words, value] += 1
-        kinds = dict.fromkeys([None, *(kind for kind, _ in vertices)])
-        lexicons = {
-            tag: Lexicon.fit(examples + _untagged(vertices, examples))
-            for tag, examples in tagged.items()
-        }
-        fitted = framework.system_named(system)(list(kinds), list(roles) or [None])
-        _report_changes(fitted, framework, sentences)
-        if macros and fitted.has_dynamic_oracle:
-            raise MrpParserError(f"{fitted.name} judges single actions, so macros must be 0")
+    def fit(
+        cls,
+        sentences: Sequence[Sentence],
+        system: str | None = None,
+        macros: int = 0,
+        framework: Framework | None = None,
+    ) -> Self:
+        """A `framework` that is given counts as fitted already."""
+        framework = framework or FRAMEWORKS[sentences[0].framework].fit(sentences)
+        system_class = framework.system_named(system)
+        if macros and system_class.has_dynamic_oracle:
+            raise MrpParserError(f"{system_class.name} judges single actions, so macros must be 0")
+        golds = [framework.encode(sentence) for sentence in sentences]
+        fitted = system_class.spanning(golds)
+        _report_changes(fitted, golds, [framework.count_edges(s.graph) for s in sentences])
         if macros:
-            sample = sentences[:: len(sentences) // _MACRO_SAMPLE + 1]
-            derivations = (fitted.derive(framework.encode(sentence))[0] for sentence in sample)
+            sample = golds[:: len(golds) // _MACRO_SAMPLE + 1]
+            derivations = (fitted.derive(gold)[0] for gold in sample)
             fitted.macros = Macros.learn(derivations, len(fitted.actions), macros)
-        return cls(framework, fitted, lexicons)
+        return cls(framework, fitted, _lexicons(sentences, golds))
 
     def dumps(self) -> str:
         """One line of ASCII."""
         return json.dumps(
             {
-                "format": FORMAT_VERSION,
                 "framework": self.framework.name,
                 "learned": asdict(self.framework),
                 "system": self.system.name,
@@ -82,8 +74,6 @@ class Inventory:
     @classmethod
     def loads(cls, line: str) -> Self:
         data = json.loads(line)
-        if data["format"] > FORMAT_VERSION:
-            raise MrpParserError("this model comes from a later version of mrp_parser; upgrade it")
         return cls(
             FRAMEWORKS[data["framework"]](**data["learned"]),
             SYSTEMS[data["system"]](data["kinds"], data["roles"], data["merges"]),
@@ -91,19 +81,30 @@ class Inventory:
         )
 
 
+def _lexicons(sentences: Sequence[Sentence], golds: Sequence[Skeleton]) -> dict[str, Lexicon]:
+    vertices: Counter[tuple[str | None, str]] = Counter()
+    tagged: dict[str, _Examples] = defaultdict(Counter)
+    for sentence, gold in zip(sentences, golds, strict=True):
+        for vertex in gold.vertices:
+            words = sentence.words(vertex)
+            vertices[vertex.kind, words] += 1
+            for tag, value in vertex.tags.items():
+                tagged[tag][vertex.kind, words, value] += 1
+    return {tag: Lexicon.fit(found + _untagged(vertices, found)) for tag, found in tagged.items()}
+
+
 def _report_changes(
-    system: TransitionSystem, framework: Framework, sentences: Sequence[Sentence]
+    system: TransitionSystem, golds: Sequence[Skeleton], edge_counts: Sequence[int]
 ) -> None:
     graphs = edges = 0
-    for sentence in sentences:
-        gold = framework.encode(sentence)
+    for gold, count in zip(golds, edge_counts, strict=True):
         nearest = system.nearest(gold)
-        lost = framework.count_edges(sentence.graph) - len(set(gold.arcs) & set(nearest.arcs))
+        lost = max(count - len(set(gold.arcs) & set(nearest.arcs)), 0)
         graphs += lost > 0 or len(nearest.arcs) > len(gold.arcs) or nearest.tops != gold.tops
         edges += lost
     if graphs:
         logger.warning(
-            f"{system.name} cannot build {graphs:,} of the {len(sentences):,} training graphs. It"
+            f"{system.name} cannot build {graphs:,} of the {len(golds):,} training graphs. It"
             f" trains on the nearest ones that it can, which lack {edges:,} of their edges."
         )
 

@@ -11,11 +11,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from mrp_parser.frameworks.numbers import digits
+
 _CASES: dict[str, Callable[[str], str]] = {
     "lower": str.lower,
     "keep": str,
     "title": str.title,
     "upper": str.upper,
+    "digits": digits,
 }
 _SEPARATORS = ("+", "_", "-", "", " ")
 _MAX_WORDS = 6

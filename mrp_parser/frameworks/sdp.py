@@ -4,14 +4,12 @@ Nodes are tokens. A node's label is its lemma, and its properties are `pos` and 
 are tags. A token that touches no edge and is no top has no node.
 """
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
 
 from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
 from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
-from mrp_parser.tokens import treebank_tokens
+from mrp_parser.tokens import tokens_under, treebank_tokens
 from mrp_parser.transitions.attach import AttachSystem
 from mrp_parser.transitions.list_arc_eager import ListArcEager
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
@@ -32,7 +30,7 @@ class Sdp(Framework):
 
     def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
         used, nodes = _in_use(skeleton), []
-        words = [vertex.spans[0].first for vertex in skeleton.vertices]
+        words = self.node_ids(skeleton)
         for index, (word, vertex) in enumerate(zip(words, skeleton.vertices, strict=True)):
             if index in used or vertex.tags:
                 form, start, end, _ = sentence.tokens[word]
@@ -50,6 +48,9 @@ class Sdp(Framework):
             edges=tuple(Edge(words[s], words[t], label) for s, t, label in skeleton.arcs),
             tops=tuple(sorted(words[top] for top in skeleton.tops)),
         )
+
+    def node_ids(self, skeleton: Skeleton) -> Sequence[int]:
+        return [vertex.spans[0].first for vertex in skeleton.vertices]
 
     def complete(self, skeleton: Skeleton) -> Skeleton:
         """Leave out the tokens outside the graph, and a second label for the same edge."""
@@ -78,7 +79,7 @@ def over_tokens(graph: Graph, tokens: Sequence[Token]) -> Skeleton:
     word_of: dict[int, int] = {}
     tags: dict[int, dict[str, str]] = {}
     for node in graph.nodes:
-        if node.anchors and (under := _tokens_under(node.anchors[0], tokens)):
+        if node.anchors and (under := tokens_under(node.anchors[0], tokens)):
             # Several tokens can have one anchor, and a node can be wider than a token.
             word = word_of[node.id] = next((word for word in under if word not in tags), under[0])
             tags.setdefault(word, tags_of(node))
@@ -92,11 +93,6 @@ def over_tokens(graph: Graph, tokens: Sequence[Token]) -> Skeleton:
         ),
         tuple(dict.fromkeys(word_of[top] for top in graph.tops if top in word_of)),
     )
-
-
-def _tokens_under(anchor: Anchor, tokens: Sequence[Token]) -> range:
-    first = bisect_right(tokens, anchor.start, key=attrgetter("end"))
-    return range(first, bisect_left(tokens, anchor.end, key=attrgetter("start")))
 
 
 def _in_use(skeleton: Skeleton) -> set[int]:

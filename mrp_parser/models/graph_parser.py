@@ -1,9 +1,9 @@
 """The parser: one model for every framework, transition system and state encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
 
 import numpy
 import torch
@@ -18,16 +18,17 @@ from torch import Tensor, nn
 from mrp_parser.dataset_readers.vocabulary import inventory_of
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats import mrp
+from mrp_parser.frameworks.evidence import Evidence, evidence, verdicts
 from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graph import Graph
+from mrp_parser.models.calibration import Calibration
 from mrp_parser.models.graph_metric import GraphMetric
 from mrp_parser.modules.action_scorer import ActionScorer
 from mrp_parser.modules.precision import use_int8
 from mrp_parser.modules.state_encoders import StateEncoder
-from mrp_parser.modules.tagger import Tagger
+from mrp_parser.modules.tagger import Tagger, Tagging
 from mrp_parser.modules.tensors import Words, masks, on_device
 from mrp_parser.transitions.skeleton import Skeleton
-from mrp_parser.transitions.system import Action
 from mrp_parser.transitions.trace import Parse, Trace
 
 PRECISIONS = ("int8", "float32", "bfloat16")
@@ -36,9 +37,7 @@ PRECISIONS = ("int8", "float32", "bfloat16")
 @dataclass(frozen=True)
 class Prediction:
     graph: Graph
-    actions: list[Action]
-    action_log_probabilities: list[float]
-    tag_log_probabilities: list[float]  # for each node, of all its tags together
+    evidence: Mapping[str, list[Evidence]] = field(default_factory=dict)  # for confidence
 
     def to_json(self) -> dict[str, Any]:
         return mrp.to_json(self.graph)
@@ -98,6 +97,8 @@ class GraphParser(Model):
             input_dim=width, system=self.system, lexicons=inventory.lexicons
         )
         self._metrics = [GraphMetric(name) for name in metrics or ["mrp"]]
+        self.calibrations = nn.ModuleDict({"nodes": Calibration(), "edges": Calibration()})
+        self._is_calibrated = True  # until training changes the weights
         self._exploration = exploration
         self._bfloat16 = precision == "bfloat16"
         if precision == "int8":
@@ -110,16 +111,31 @@ class GraphParser(Model):
         """The `loss` on the gold graphs and, outside training, a `prediction` per sentence."""
         vectors = self.encode_words(words, sentence)
         output: dict[str, Any] = {"loss": self._loss(vectors, sentence)}
-        if not self.training:
-            output["prediction"] = predictions = self.parse(vectors, sentence)
+        if self.training:
+            self._is_calibrated = False
+        else:
+            output["prediction"] = predictions = self.parse(vectors, sentence, confidence=True)
             for given, prediction in zip(sentence, predictions, strict=True):
-                for metric in self._metrics if given.has_gold else ():
-                    metric.add(given.graph, prediction.graph)
+                if given.has_gold:
+                    self._judge(given.graph, prediction)
         return output
+
+    def _judge(self, gold: Graph, prediction: Prediction) -> None:
+        for metric in self._metrics:
+            metric.add(gold, prediction.graph)
+        for kind, are_right in verdicts(gold, prediction.graph).items():
+            cast(Calibration, self.calibrations[kind]).observe(prediction.evidence[kind], are_right)
 
     @overrides(check_signature=False)
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
-        return {k: v for metric in self._metrics for k, v in metric.get_metric(reset).items()}
+        figures = {k: v for metric in self._metrics for k, v in metric.get_metric(reset).items()}
+        if reset and not self.training:
+            for name, calibration in self.calibrations.items():
+                error = cast(Calibration, calibration).conclude(refit=not self._is_calibrated)
+                if error is not None:
+                    figures[f"{name}_calibration_error"] = error
+            self._is_calibrated = True
+        return figures
 
     def encode_words(self, words: TextFieldTensors, sentences: Sequence[Sentence]) -> Words:
         mask = get_text_field_mask(words)
@@ -134,22 +150,37 @@ class GraphParser(Model):
         return Words(vectors.flatten(0, 1).index_select(0, on_device(real, mask.device)), lengths)
 
     @torch.inference_mode()
-    def parse(self, words: Words, sentences: Sequence[Sentence]) -> list[Prediction]:
+    def parse(
+        self, words: Words, sentences: Sequence[Sentence], confidence: bool = False
+    ) -> list[Prediction]:
         trace = self._trace(words)
         parses = [Parse(trace, row) for row in range(len(sentences))]
         with _in_float32(words.vectors):
             self.decode(words, trace, parses)
             skeletons = [self.framework.complete(parse.state.skeleton()) for parse in parses]
             taggings = self.tagger.predict(words, sentences, skeletons)
-        return [
-            Prediction(
-                self.framework.decode(tagging.skeleton, sentence),
-                [self.system.actions[action] for action in parse.actions],
-                parse.log_probabilities,
-                tagging.log_probabilities,
-            )
-            for sentence, parse, tagging in zip(sentences, parses, taggings, strict=True)
+        graphs = map(self.framework.decode, (tagging.skeleton for tagging in taggings), sentences)
+        if not confidence:
+            return list(map(Prediction, graphs))
+        return self._with_confidence(list(graphs), parses, taggings)
+
+    def _with_confidence(
+        self, graphs: Sequence[Graph], parses: Sequence[Parse], taggings: Sequence[Tagging]
+    ) -> list[Prediction]:
+        found = [
+            evidence(graph, self.framework, parse, *tagging)
+            for graph, parse, tagging in zip(graphs, parses, taggings, strict=True)
         ]
+        by_kind = {
+            kind: calibration([parts[kind] for parts in found])
+            for kind, calibration in self.calibrations.items()
+        }
+        predictions = []
+        for row, graph in enumerate(graphs):
+            confidence = {kind: probabilities[row] for kind, probabilities in by_kind.items()}
+            metadata = {**graph.metadata, "confidence": confidence}
+            predictions.append(Prediction(replace(graph, metadata=metadata), found[row]))
+        return predictions
 
     def decode(self, words: Words, trace: Trace, parses: Sequence[Parse]) -> None:
         """Give each parse the best macro until it is final, all in lock-step."""

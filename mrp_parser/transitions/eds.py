@@ -8,40 +8,33 @@ token. s0 is the top of the stack and b0 the front of the buffer. "Owls hunt":
     START(_v) LEFT-EDGE(ARG1) TOP REDUCE SHIFT END REDUCE DROP
 
 The preconditions are stricter than the original's, so that every parse ends with
-one span on each node, no edge twice, and at most one top.
+one span on each node, no role twice from one node, and at most one top.
 """
 
-from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from operator import attrgetter
 
-from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
+from more_itertools import unique_everseen
+
+from mrp_parser.transitions import nodes
+from mrp_parser.transitions.nodes import SHIFT, TOP
+from mrp_parser.transitions.skeleton import Skeleton, Span
 from mrp_parser.transitions.state import NOTHING, State
-from mrp_parser.transitions.system import (
-    ActionSet,
-    Label,
-    Move,
-    Oracle,
-    RuleOracle,
-    TransitionSystem,
-    Wish,
-    first_action,
-)
+from mrp_parser.transitions.system import Label, Move, Oracle, TransitionSystem, Wish
 
 # Stops a model that keeps starting nodes from filling the graph with them.
 MAX_NODES_PER_TOKEN = 64
 
 
-class Start(Move):
+class Start(nodes.NodeMove):
     """Put a new node, starting at the token b0, in front of b0."""
 
-    name, labelled_by, optional = "START", "kind", True
+    name = "START"
 
     def allowed(self, state: State) -> bool:
-        if state.b0 in state.vertices:
-            return False
-        earlier = len(state.origins) - MAX_NODES_PER_TOKEN
-        return earlier < state.length or state.origins[earlier] != state.b0
+        b0 = state.b0
+        return b0 not in state.vertices and self.has_room(state, b0, MAX_NODES_PER_TOKEN)
 
     def apply(self, state: State, label: Label) -> int:
         node = state.add_node(label, origin=state.b0)
@@ -62,42 +55,7 @@ class End(Move):
         return state.s0
 
 
-class _Edge(Move):
-    """Add an edge between two nodes, unless it is there already."""
-
-    labelled_by, optional = "role", True
-
-    @abstractmethod
-    def ends(self, state: State) -> tuple[int, int]:
-        """The source and the target."""
-
-    def allowed(self, state: State) -> bool:
-        return state.s0 != NOTHING and state.b0 in state.vertices
-
-    def barred_labels(self, state: State) -> Iterable[Label]:
-        return state.labels.get(self.ends(state), ())
-
-    def apply(self, state: State, label: Label) -> int:
-        source, target = self.ends(state)
-        state.add_arc(source, target, label)
-        return source
-
-
-class LeftEdge(_Edge):
-    name = "LEFT-EDGE"
-
-    def ends(self, state: State) -> tuple[int, int]:
-        return state.b0, state.s0
-
-
-class RightEdge(_Edge):
-    name = "RIGHT-EDGE"
-
-    def ends(self, state: State) -> tuple[int, int]:
-        return state.s0, state.b0
-
-
-class SelfEdge(_Edge):
+class SelfEdge(nodes.EdgeMove):
     name = "SELF-EDGE"
 
     def allowed(self, state: State) -> bool:
@@ -105,31 +63,6 @@ class SelfEdge(_Edge):
 
     def ends(self, state: State) -> tuple[int, int]:
         return state.s0, state.s0
-
-
-class Top(Move):
-    """Make the node b0 the top."""
-
-    name = "TOP"
-
-    def allowed(self, state: State) -> bool:
-        return not state.tops and state.b0 in state.vertices
-
-    def apply(self, state: State, label: Label) -> None:
-        state.tops.append(state.b0)
-
-
-class Shift(Move):
-    """Restore the parked nodes, then move the node b0 to the stack."""
-
-    name = "SHIFT"
-
-    def allowed(self, state: State) -> bool:
-        return state.b0 in state.vertices
-
-    def apply(self, state: State, label: Label) -> None:
-        state.restore()
-        state.stack.push(state.buffer.pop())
 
 
 class Drop(Move):
@@ -152,114 +85,48 @@ class Drop(Move):
                 state.add_span(node, Span(state.origins[node], token))
 
 
-class Pass(Move):
-    """Park s0."""
-
-    name, optional = "PASS", True
-
-    def allowed(self, state: State) -> bool:
-        return state.s0 != NOTHING
-
-    def apply(self, state: State, label: Label) -> None:
-        state.parked.push(state.stack.pop())
-
-
-class Reduce(Move):
-    """Discard s0, once it has ended."""
-
-    name = "REDUCE"
-
-    def allowed(self, state: State) -> bool:
-        return state.s0 != NOTHING and state.s0 not in state.unanchored
-
-    def apply(self, state: State, label: Label) -> None:
-        state.stack.pop()
-
-
-START, END, TOP = Start(), End(), Top()
-LEFT_EDGE, RIGHT_EDGE, SELF_EDGE = LeftEdge(), RightEdge(), SelfEdge()
-SHIFT, DROP, PASS, REDUCE = Shift(), Drop(), Pass(), Reduce()
+START, END, DROP, PASS, REDUCE = Start(), End(), Drop(), nodes.Pass(), nodes.Reduce()
+LEFT_EDGE, RIGHT_EDGE = nodes.LeftEdge(one_per_role=True), nodes.RightEdge(one_per_role=True)
+SELF_EDGE = SelfEdge(one_per_role=True)
+_MEETING = nodes.MeetingMoves(LEFT_EDGE, RIGHT_EDGE, PASS, REDUCE)
 
 
 class EdsSystem(TransitionSystem):
     name = "eds"
     moves = (START, END, LEFT_EDGE, RIGHT_EDGE, SELF_EDGE, TOP, SHIFT, DROP, PASS, REDUCE)
 
+    def nearest(self, gold: Skeleton) -> Skeleton:
+        return gold._replace(
+            arcs=tuple(unique_everseen(gold.arcs, key=attrgetter("source", "label")))
+        )
+
     def oracle(self, gold: Skeleton) -> Oracle:
-        return EdsOracle(self, gold)
+        return EdsOracle(self, self.nearest(gold))
 
 
-class EdsOracle(RuleOracle):
-    """Takes the first legal action that the gold graph calls for.
-
-    Nodes start in the order of their first tokens, wider ones first. What the
-    budget rules out is left unbuilt, and the rest of the graph still follows.
-    """
-
+class EdsOracle(nodes.NodeOracle):
     def __init__(self, system: TransitionSystem, gold: Skeleton) -> None:
-        super().__init__(system)
-        self._gold = gold
-        self._last = [vertex.spans[0].last for vertex in gold.vertices]
-        # By first token, the vertices that have not started yet; the next one is at the end.
-        self._unstarted: dict[int, list[int]] = defaultdict(list)
-        for vertex in sorted(range(len(self._last)), key=lambda v: (self._last[v], -v)):
-            self._unstarted[gold.vertices[vertex].spans[0].first].append(vertex)
-        self._unbuilt: list[list[Arc]] = [[] for _ in gold.vertices]
-        for arc in dict.fromkeys(gold.arcs):
-            if arc.label in system.roles:
-                for vertex in {arc.source, arc.target}:
-                    self._unbuilt[vertex].append(arc)
+        super().__init__(system, gold)
         self._ending: dict[int, list[int]] = defaultdict(list)  # nodes, by their last token
-        self._vertex_of: dict[int, int] = {}
-        self._node_of: dict[int, int] = {}
 
-    def gold_vertex(self, item: int) -> Vertex:
-        return self._gold.vertices[self._vertex_of[item]]
-
-    def right_actions(self, state: State) -> ActionSet:
-        right = super().right_actions(state)
-        move, label = self.system.actions[first_action(right)]
+    def note(self, state: State, move: Move, label: Label) -> None:
+        super().note(state, move, label)
         if move is START:
-            node, vertex = len(state.origins), self._unstarted[state.reached].pop()
-            self._vertex_of[node], self._node_of[vertex] = vertex, node
-            self._ending[self._last[vertex]].append(node)
+            node = len(state.origins)
+            self._ending[self.last[self.vertex_of[node]]].append(node)
         elif move is DROP:
             # What the budget has kept from ending is due at the next token.
             self._ending[state.b0 + 1] += state.unanchored.intersection(self._ending[state.b0])
-        elif isinstance(move, _Edge):
-            source, target = map(self._vertex_of.__getitem__, move.ends(state))
-            for vertex in {source, target}:
-                self._unbuilt[vertex].remove(Arc(source, target, label))
-        return right
 
     def wishes(self, state: State) -> Iterator[Wish]:
         """The oracle's rules, in order. The preconditions decide among them."""
-        token = state.reached
-        s0, b0 = self._vertex_of.get(state.s0), self._vertex_of.get(state.b0)
-
+        token, s0 = state.reached, self.vertex_of.get(state.s0)
         if s0 is not None:
-            for source, target, label in self._unbuilt[s0]:
-                if source == target:
-                    yield SELF_EDGE, label
-                elif source == b0:
-                    yield LEFT_EDGE, label
-                elif target == b0:
-                    yield RIGHT_EDGE, label
-        if b0 in self._gold.tops:
-            yield TOP, None
-        if s0 is not None and not self._unbuilt[s0]:
-            yield REDUCE, None
-
-        if b0 is not None:
-            for source, target, _ in self._unbuilt[b0]:
-                if self._node_of.get(target if source == b0 else source) in state.stack.items:
-                    yield PASS, None
-            yield SHIFT, None
-            return
-
-        if self._unstarted[token]:
-            yield START, self._gold.vertices[self._unstarted[token][-1]].kind
-        if s0 is not None and self._last[s0] <= token:
+            yield from ((SELF_EDGE, a.label) for a in self.unbuilt[s0] if a.source == a.target)
+        yield from self.meeting(state, _MEETING)
+        if self.uncreated[token]:
+            yield START, self.next_kind(state)
+        if s0 is not None and self.last[s0] <= token:
             yield END, None
         if not state.unanchored.isdisjoint(self._ending[token]):
             yield PASS, None

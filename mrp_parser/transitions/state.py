@@ -54,6 +54,7 @@ class State:
         self.outgoing: dict[int, tuple[Arc, ...]] = {}
         self.incoming: dict[int, tuple[Arc, ...]] = {}
         self.labels: dict[tuple[int, int], tuple[str | None, ...]] = {}  # by source and target
+        self.swaps: dict[tuple[int, int], int] = {}  # the number of arcs when two items last were
         self.reached = 0  # the furthest token that has been at the front of the buffer
         self.spent = 0  # optional moves made
         self.spent_earlier = 0  # those before that token was reached
@@ -72,11 +73,12 @@ class State:
         """The item beneath the top of the stack."""
         return self.stack.items[-2] if len(self.stack.items) > 1 else NOTHING
 
-    def add_node(self, kind: str | None, origin: int) -> int:
+    def add_node(self, kind: str | None, origin: int, will_have_span: bool = True) -> int:
         item = len(self.origins)
         self.origins.append(origin)
         self.vertices[item] = Vertex(kind)
-        self.unanchored.add(item)
+        if will_have_span:
+            self.unanchored.add(item)
         return item
 
     def add_span(self, node: int, span: Span) -> None:

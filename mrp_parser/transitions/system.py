@@ -6,7 +6,7 @@ all go through `TransitionSystem.legal` or `allows`, and `TransitionSystem.apply
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, Self
 
 from mrp_parser.transitions.macros import Macros
 from mrp_parser.transitions.skeleton import Skeleton, Vertex
@@ -29,6 +29,10 @@ class Move(ABC):
     labelled_by: ClassVar[Labelling] = None
     # An optional move draws on the budget. The others must be enough to finish any parse.
     optional: bool = False
+
+    def takes(self, label: Label) -> bool:
+        """Whether the move has a variant with this label."""
+        return True
 
     @abstractmethod
     def allowed(self, state: State) -> bool:
@@ -79,12 +83,18 @@ class RuleOracle(Oracle):
     @abstractmethod
     def wishes(self, state: State) -> Iterator[Wish]: ...
 
+    def note(self, state: State, move: Move, label: Label) -> None:  # noqa: B027
+        """Called with the action that is about to be taken."""
+
     def right_actions(self, state: State) -> ActionSet:
+        system = self.system
         for wish in self.wishes(state):
-            if self.system.allows(state, action := self.system.action_ids[wish]):
-                return 1 << action
-        # The budget is spent, and the gold graph is out of reach.
-        return 1 << first_action(self.system.legal(state))
+            if system.allows(state, action := system.action_ids[wish]):
+                break
+        else:  # the budget is spent, and the gold graph is out of reach
+            action = first_action(system.legal(state))
+        self.note(state, *system.actions[action])
+        return 1 << action
 
 
 class TransitionSystem(ABC):
@@ -96,6 +106,8 @@ class TransitionSystem(ABC):
     has_dynamic_oracle: ClassVar[bool] = False
     # Whether arcs join s0 to the item beneath it, which the state features then describe too.
     uses_s1: ClassVar[bool] = False
+    # Whether a move can change the origin or the kind of a node, and so the node's vector.
+    changes_nodes: ClassVar[bool] = False
 
     # The budget of optional moves: `RESERVE` at the start and `ALLOWANCE` more with each
     # token. It makes the number of steps linear in the sentence's length, for any weights.
@@ -109,7 +121,10 @@ class TransitionSystem(ABC):
         self.roles = {role: index for index, role in enumerate(roles)}
         labels = {"kind": kinds, "role": roles, None: [None]}
         self.actions = [
-            Action(move, label) for move in self.moves for label in labels[move.labelled_by]
+            Action(move, label)
+            for move in self.moves
+            for label in labels[move.labelled_by]
+            if move.takes(label)
         ]
         self.action_ids: dict[Wish, int] = {
             action: index for index, action in enumerate(self.actions)
@@ -127,6 +142,13 @@ class TransitionSystem(ABC):
         ]
         self._compulsory_moves = [entry for entry in self._moves if not entry[0].optional]
 
+    @classmethod
+    def spanning(cls, skeletons: Sequence[Skeleton]) -> Self:
+        """The system with the kinds and roles of a corpus, in the order of their first use."""
+        kinds = (vertex.kind for skeleton in skeletons for vertex in skeleton.vertices)
+        roles = (arc.label for skeleton in skeletons for arc in skeleton.arcs)
+        return cls(list(dict.fromkeys([None, *kinds])), list(dict.fromkeys(roles)) or [None])
+
     @abstractmethod
     def oracle(self, gold: Skeleton) -> Oracle: ...
 
@@ -142,10 +164,9 @@ class TransitionSystem(ABC):
 
     def legal(self, state: State) -> ActionSet:
         """The actions whose preconditions hold: at least one, unless the state is final."""
-        has_budget = state.spent < self.RESERVE + self.ALLOWANCE * state.reached
         legal = 0
         for move, allowed, barred, variants in (
-            self._moves if has_budget else self._compulsory_moves
+            self._moves if self._has_budget(state) else self._compulsory_moves
         ):
             if allowed(state):
                 legal |= variants
@@ -155,11 +176,14 @@ class TransitionSystem(ABC):
         return legal
 
     def allows(self, state: State, action: int) -> bool:
-        """Whether `action` is in `legal(state)`, at a tenth of the cost."""
+        """Whether `action` is in `legal(state)`, without asking the other moves."""
         move, label = self.actions[action]
-        if move.optional and state.spent >= self.RESERVE + self.ALLOWANCE * state.reached:
+        if move.optional and not self._has_budget(state):
             return False
         return move.allowed(state) and not (move.labelled_by and label in move.barred_labels(state))
+
+    def _has_budget(self, state: State) -> bool:
+        return state.spent < self.RESERVE + self.ALLOWANCE * state.reached
 
     def apply(self, state: State, action: int) -> int | None:
         """Take a legal action. Returns the item that it creates or adds to, if there is one."""

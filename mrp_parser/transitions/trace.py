@@ -166,7 +166,8 @@ class Parse:
         self.sentence = sentence
         self.state: State = trace.system.initial_state(length)
         self.actions: list[int] = []
-        self.log_probabilities: list[float] = []  # of a macro at its first action, 0 at the rest
+        # For each macro, how many of its actions were taken, and its log-probability.
+        self.decisions: list[tuple[int, float]] = []
         self._macro = 0  # the latest
         self._observed = 0  # the number of the latest state
         # For each structure, the cell at each height, from the empty one up.
@@ -193,23 +194,25 @@ class Parse:
     def apply(self, macro: int, log_probability: float = 0.0) -> None:
         """Take the macro's actions for as long as they are legal. The first one must be."""
         system, state, self._macro = self.trace.system, self.state, macro
-        for done, action in enumerate(system.macros.runs[macro]):
+        done = 0
+        for action in system.macros.runs[macro]:
             if done and (system.is_final(state) or not system.allows(state, action)):
                 break
             self.actions.append(action)
-            self.log_probabilities.append(0.0 if done else log_probability)
+            done += 1
             if (item := system.apply(state, action)) is None:
                 continue
             if item not in self._items:
                 self._add_item(item, action, on_stack=False)
-            elif self.trace.composing:
+            elif self.trace.composing or system.changes_nodes:
                 self._renew_item(item, action)
+        self.decisions.append((done, log_probability))
 
     def fork(self) -> "Parse":
         """A parse that goes on from here independently, in the same trace."""
         twin = copy.copy(self)
         twin.state = self.state.fork()
-        twin.actions, twin.log_probabilities = self.actions[:], self.log_probabilities[:]
+        twin.actions, twin.decisions = self.actions[:], self.decisions[:]
         twin._cells, twin._items = [cells[:] for cells in self._cells], dict(self._items)
         return twin
 

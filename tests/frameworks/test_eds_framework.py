@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrp_parser import formats, frameworks
+from mrp_parser import formats
 from mrp_parser.errors import InputError
 from mrp_parser.frameworks.eds import MAX_KINDS, Eds
+from mrp_parser.frameworks.replay import gold_sentence
+from mrp_parser.frameworks.replay import replay as replay_all
 from mrp_parser.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import score
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
@@ -19,7 +21,7 @@ def graph(text, *anchors):
 
 
 def replay(gold):
-    return frameworks.replay(gold).graph
+    return next(replay_all([gold_sentence(gold)])).graph
 
 
 def test_fixtures_replay_whole(eds_fixtures):

@@ -7,8 +7,10 @@ import pytest
 from mrp_parser import dependencies, formats
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.companion import Companion
-from mrp_parser.frameworks import Dm, EnhancedUd, Ud, replay
+from mrp_parser.frameworks import Dm, EnhancedUd, Ud
 from mrp_parser.frameworks.inventory import Inventory
+from mrp_parser.frameworks.replay import gold_sentence
+from mrp_parser.frameworks.replay import replay as replay_all
 from mrp_parser.graph import Anchor, Graph
 from mrp_parser.scoring import score
 from mrp_parser.tokens import treebank_tokens
@@ -18,6 +20,10 @@ from mrp_parser.transitions.skeleton import Arc
 @pytest.fixture
 def trees(fixtures):
     return list(formats.read(fixtures / "ud/train.conllu"))
+
+
+def replay(graph, system=None, companion=None):
+    return next(replay_all([gold_sentence(graph, system, companion=companion)], system))
 
 
 def rebuilt(gold, system):

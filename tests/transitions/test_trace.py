@@ -98,4 +98,4 @@ def test_a_macro_stops_where_its_next_action_cannot_be_taken(run, taken):
     parse.observe()
     parse.apply(size + 1, -0.5)
     assert parse.actions == actions[:taken]
-    assert parse.log_probabilities == [-0.5, 0, 0][:taken]
+    assert parse.decisions == [(taken, -0.5)]

@@ -1,0 +1,56 @@
+"""English numbers and months, as AMR and EDS spell them: in digits.
+
+>>> [digits(words) for words in ("Twenty-five", "1,250", "3.5 million", "fifth", "Sept.", "owl")]
+['25', '1250', '3500000', '5', '9', '']
+"""
+
+import re
+from decimal import Decimal
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_MONTHS = "january february march april may june july august september october november december"
+_SCALES = {"dozen": 12, "hundred": 100} | {
+    word: 1000**power
+    for power, word in enumerate(("thousand", "million", "billion", "trillion"), 1)
+}
+_VALUES = {word: value for value, word in enumerate(_SMALL.split())} | {
+    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
+}
+_MONTH_NUMBERS = {
+    month[:length]: str(number)
+    for number, month in enumerate(_MONTHS.split(), 1)
+    for length in (3, 4, len(month))
+}
+_IRREGULAR_ORDINALS = {
+    **{"first": "one", "second": "two", "third": "three", "fifth": "five"},
+    **{"eighth": "eight", "ninth": "nine", "twelfth": "twelve"},
+}
+_FIGURE = re.compile(r"([0-9]{1,3}(?:,[0-9]{3}){1,5}|[0-9]{1,18})(\.[0-9]{1,9})?(?:st|nd|rd|th)?")
+
+
+def digits(words: str) -> str:
+    """The number that the words spell, or nothing."""
+    words = words.lower()
+    if month := _MONTH_NUMBERS.get(words.rstrip(".")):
+        return month
+    parts = [part for part in re.split(r"[ -]", words) if part not in ("", "a", "and", ",")]
+    total = group = Decimal(0)  # `group` is the part below the last thousand, million, ...
+    for part in parts:
+        word = _IRREGULAR_ORDINALS.get(part) or re.sub("ieth$", "y", part).removesuffix("th")
+        if figure := _FIGURE.fullmatch(part):
+            if part is not parts[0]:
+                return ""
+            group = Decimal(figure[1].replace(",", "") + (figure[2] or ""))
+        elif word in _VALUES:
+            group += _VALUES[word]
+        elif word in _SCALES:
+            group = (group or Decimal(1)) * _SCALES[word]
+            if _SCALES[word] >= 1000:
+                total, group = total + group, Decimal(0)
+        else:
+            return ""
+    return f"{(total + group).normalize():f}" if parts else ""

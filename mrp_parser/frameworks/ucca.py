@@ -1,0 +1,72 @@
+"""Universal Conceptual Cognitive Annotation (Abend and Rappoport 2013).
+
+Units have no labels, so there is nothing to tag. A unit has an anchor for each of its
+own tokens. Implicit units are not parsed.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from mrp_parser.frameworks.framework import Framework, Sentence
+from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.tokens import tokens_under, treebank_tokens
+from mrp_parser.transitions import units
+from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.transitions.ucca import UccaSystem
+from mrp_parser.validation import is_set
+
+_REMOTE = (("remote", True),)
+
+
+@dataclass(frozen=True)
+class Ucca(Framework):
+    name = graphs = "ucca"
+    systems = (UccaSystem,)
+    nodes_are_tokens = True
+
+    def tokenize(self, text: str) -> list[Token]:
+        return treebank_tokens(text, split_hyphens=True)
+
+    def count_edges(self, graph: Graph) -> int:
+        return len(_fused(graph))
+
+    def encode(self, sentence: Sentence) -> Skeleton:
+        graph, vertices = sentence.graph, []
+        for node in graph.nodes:
+            tokens = (n for anchor in node.anchors for n in tokens_under(anchor, sentence.tokens))
+            vertices.append(Vertex(None, tuple(Span(token, token) for token in tokens)))
+        position = {node.id: index for index, node in enumerate(graph.nodes)}
+        arcs = tuple(Arc(position[s], position[t], label) for s, t, label in _fused(graph))
+        tops = tuple(position[top] for top in graph.tops)
+        return units.hierarchy(Skeleton(len(sentence.tokens), tuple(vertices), arcs, tops))
+
+    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+        anchors = [Anchor(token.start, token.end) for token in sentence.tokens]
+        return replace(
+            self.blank(sentence),
+            nodes=tuple(
+                Node(index, None, tuple(anchors[token] for token in units.tokens_of(vertex)))
+                for index, vertex in enumerate(skeleton.vertices)
+            ),
+            edges=tuple(
+                Edge(parent, child, category, _REMOTE if units.is_remote(label) else ())
+                for parent, child, label in skeleton.arcs
+                for category in units.categories(label)
+            ),
+            tops=skeleton.tops,
+        )
+
+    def complete(self, skeleton: Skeleton) -> Skeleton:
+        """The root adopts the units that have no primary parent."""
+        placed = {arc.target for arc in skeleton.arcs if not units.is_remote(arc.label)}
+        orphans = sorted(set(range(len(skeleton.vertices))) - placed - set(skeleton.tops))
+        adoptions = (Arc(skeleton.tops[0], unit, units.SCENE) for unit in orphans)
+        return skeleton._replace(arcs=(*skeleton.arcs, *adoptions))
+
+
+def _fused(graph: Graph) -> list[tuple[int, int, str]]:
+    parallel = defaultdict(list)
+    for edge in graph.edges:
+        remote = is_set(edge.attributes, "remote")
+        parallel[edge.source, edge.target, remote] += units.categories(edge.label)
+    return [(s, t, units.fuse(labels, remote)) for (s, t, remote), labels in parallel.items()]

@@ -1,0 +1,2 @@
+// UCCA, by HIT-SCIR's transition system.
+(import 'parts.libsonnet').everyday('ucca', { macros: 40 }, epochs=10)
