@@ -155,7 +155,9 @@ def mistakes(gold: Side, system: Side, partners: Mapping[int, int]) -> Iterator[
             if fact.kind in kinds:
                 candidates[likeness(fact.source, fact.target, fact)].append(fact)
         for fact in [fact for fact in missing if fact.kind in kinds]:
-            if found := candidates[likeness(*map(partner.get, fact[:2]), fact)]:
+            if found := candidates[
+                likeness(partner.get(fact.source), partner.get(fact.target), fact)
+            ]:
                 other = found.pop()
                 del missing[fact], extra[other]
                 yield Mistake(fact.kind, how, gold.describe(fact), system.describe(other))

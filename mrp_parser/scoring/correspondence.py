@@ -8,8 +8,7 @@ from mrp_parser.errors import MrpParserError
 from mrp_parser.graph import Graph
 from mrp_parser.scoring.facts import Fact, nodes_of, shared_facts
 
-# Memory grows with the pairs of nodes and of equal edges. Two parses of 1,000 tokens have 1 to 5
-# million.
+# Memory grows with the pairs of nodes and of equal edges: a few million at 1,000 tokens.
 MOST_PAIRS = 12_000_000
 
 

@@ -29,7 +29,7 @@ class UccaSearch(Search):
         gold_below, self._below = _below(gold), _below(system)
         # For each gold unit, those whose partners must be below its own.
         self._bound = gold_below & (turn[:, None] > turn)
-        self._allowed: Mask = gold_below.any(axis=1)[:, None] == self._below.any(axis=1)
+        self._allowed: Mask = np.equal.outer(gold_below.any(axis=1), self._below.any(axis=1))
         self._allowed[turn == 0] = True  # mtool checks nothing of its first choice
 
     def run(self) -> bool:
@@ -131,8 +131,11 @@ def _greedy_pairing(likeness: Floats) -> dict[int, int]:
 
 def _degrees(graph: Graph) -> Counter[tuple[int, tuple[int, str | None]]]:
     """How many edges of each label leave, and enter, each node."""
-    edges = map(plain_edge, graph.edges)
-    return Counter((edge[end], (end, edge.label)) for edge in edges for end in (0, 1))
+    return Counter(
+        (node, (end, edge.label))
+        for edge in map(plain_edge, graph.edges)
+        for end, node in enumerate((edge.source, edge.target))
+    )
 
 
 def _below(graph: Graph) -> Mask:
