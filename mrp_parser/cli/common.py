@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from mrp_parser import formats
-from mrp_parser.errors import InputError
+from mrp_parser.errors import InputError, printable
 from mrp_parser.graph import Graph
 
 
@@ -68,11 +68,6 @@ def graph_records(path: str, format: str | None) -> Iterator[formats.Record]:
                 "plain text holds no graphs; if it has some, name their format with --from", path
             )
         yield record
-
-
-def printable(text: str) -> str:
-    """One line, even if an id or a path holds line breaks or terminal codes."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def report(message: str) -> None:

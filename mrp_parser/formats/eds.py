@@ -45,12 +45,12 @@ def records(path: str) -> Iterator[Record]:
 
 
 def _lines(path: str) -> Iterator[tuple[int, int, str]]:
-    item, after_id = 0, False
+    item, after_id, after_graph = 0, False, True
     for number, line in files.filled_lines(path):
-        first = line.lstrip()[0]
-        if not item or first == "#" or first == "{" and not after_id:
-            item += 1
-        after_id = first == "#" and "{" not in line
+        text = line.strip()
+        item += after_graph or text[0] == "#" or (text[0] == "{" and not after_id)
+        after_id = text[0] == "#" and "{" not in text
+        after_graph = text[-1] == "}" and not after_id
         yield item, number, line
 
 
@@ -88,7 +88,7 @@ def _decode(text: str) -> delphin.EDS:
 def encode(graph: Graph) -> str:
     structure = to_delphin(graph)
     if not _IDENTIFIER.fullmatch("#" + graph.id):
-        raise ValueError("an id in native EDS cannot be empty, or hold a space or a brace")
+        raise ValueError("an id in native EDS cannot be empty, or hold a space or a {")
     for node in structure.nodes:
         values = *node.properties, *node.properties.values(), node.type or "u"
         for symbol in node.id, node.predicate, *node.edges, *values:

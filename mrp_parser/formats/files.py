@@ -7,6 +7,7 @@ import lzma
 import os
 import secrets
 import shutil
+import stat
 import sys
 import tempfile
 import zlib
@@ -59,19 +60,24 @@ def check_writable(path: str) -> None:
 
 
 def refuse_overwriting(output: str, *inputs: str) -> None:
-    """Refuse an output that is one of the inputs, under whatever name."""
-    if output == STANDARD_STREAM or not os.path.isfile(output):
+    """Refuse an output that is an input or a file in one, under any name, even by redirection."""
+    written = _status(1 if output == STANDARD_STREAM else output)
+    if not written or not stat.S_ISREG(written.st_mode):
         return
-    for path in (file for given in inputs for file in _files_read(given)):
-        if os.path.exists(path) and os.path.samefile(path, output):
+    folders = () if output == STANDARD_STREAM else Path(os.path.realpath(output)).parents
+    for path in inputs:
+        read = _status(0 if path == STANDARD_STREAM else path)
+        if read and os.path.samestat(read, written):
             raise MrpParserError(f"{output}: is also an input; choose another output")
+        if Path(os.path.realpath(path)) in folders:
+            raise MrpParserError(f"{output}: is a part of the input {path}; choose another output")
 
 
-def _files_read(path: str) -> list[str]:
-    """Of a folder, that is the XML of UCCA or the tables of a profile, which have no suffix."""
-    if not os.path.isdir(path):
-        return [path]
-    return [os.path.join(path, n) for n in names_in(path) if format_suffix(n) in ("", ".xml")]
+def _status(file: str | int) -> os.stat_result | None:
+    try:
+        return os.stat(file)
+    except OSError:
+        return None
 
 
 def names_in(folder: str) -> list[str]:
@@ -136,9 +142,6 @@ def check_text(text: str, path: str, line: int) -> None:
     if (at := text.find("\0")) >= 0:
         cause = "holds a NUL character; save the file as UTF-8 text"
         raise InputError(cause, path, line + text.count("\n", 0, at))
-
-
-check_utf8 = check_text
 
 
 @contextmanager

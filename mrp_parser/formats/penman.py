@@ -30,7 +30,7 @@ LAYOUT = "penman"  # the key in the metadata
 _EXACT = "-json"
 _FIELD = re.compile(r"(?:^|(?<=\s))::(\S+)")
 _TEXT_FIELDS = ("snt", "tok")  # these run to the end of their line, whatever they hold
-_OPENING_FIELD = re.compile(r"#\s*::(id|snt)\b")
+_OPENING_FIELD = re.compile(r"#\s*::(id|snt)(?!\S)")
 _INDENT = 6
 _END = "end"
 
@@ -54,7 +54,7 @@ def _lines(path: str) -> Iterator[tuple[int, int, str]]:
             begins = bool(previous or fields.intersection(opening))
         else:
             opening = []
-            begins = bool(previous) and text.startswith("(") and not _ends_in_role(previous)
+            begins = bool(previous) and not _continues(previous, text)
         if begins:
             item, fields = item + 1, set()
         fields.update(opening)
@@ -62,8 +62,10 @@ def _lines(path: str) -> Iterator[tuple[int, int, str]]:
         yield item, number, line
 
 
-def _ends_in_role(text: str) -> bool:
-    return text.rsplit(None, 1)[-1].startswith(":") and not text.endswith(")")
+def _continues(previous: str, text: str) -> bool:
+    if previous.endswith(")"):
+        return text.startswith((":", ")"))
+    return not text.startswith("(") or previous.rsplit(None, 1)[-1].startswith(":")
 
 
 def _parse(default_id: str, text: str, path: str, line: int) -> Graph:
@@ -176,6 +178,7 @@ def _to_tree(graph: Graph) -> penman.Tree:
 def _as_read(graph: Graph) -> tuple[dict[str, str], trees.Tree]:
     """The fields and the tree that an AMR came with, as far as they still describe it."""
     layout = graph.metadata.get(LAYOUT, {"fields": {}})
+    tree: trees.Tree
     try:
         fields = {"id": graph.id} | {key: str(value) for key, value in layout["fields"].items()}
         tree = _tree([str(layout["tree"])]).node if "tree" in layout else (None, [])

@@ -39,7 +39,7 @@ def is_profile(path: str) -> bool:
 def records(path: str) -> Iterator[Record]:
     damaged: list[Record] = []
     rows = partial(_rows, path, _schema(path), damaged)
-    texts = dict(row.cells for row in rows("item", "i-id", "i-input"))  # type: ignore[misc]
+    texts = {row.cells[0]: row.cells[1] for row in rows("item", "i-id", "i-input")}
     items = {row.cells[0]: row.cells[1] for row in rows("parse", "parse-id", "i-id")}
     # A treebanker's later choice is on a later row.
     preferred = {row.cells[0]: row.cells[1] for row in rows("preference", "parse-id", "result-id")}

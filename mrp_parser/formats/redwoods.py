@@ -19,9 +19,9 @@ _CLOSING = re.compile(r"""[)\]}"”.?!;,:]|['’](?!\w)""")
 
 _UNKNOWN = re.compile(r"_(.+)/([a-z$]+)_u_unknown")
 _PARTS_OF_SPEECH = {"j": "a", "r": "a", "v": "v"}  # by a tag's first letter; the rest are nouns
-_PLURAL = [(r"(?<=..)ies$", "y"), (r"(ss|sh|ch|x|z)es$", r"\1"), (r"(?<=[^s])s$", "")]
+_PLURAL = [(r"(?<=..)ies$", "y"), (r"(ss|sh|ch|x|z)es$", r"\1"), (r"(?<=[^is])s$", "")]
 # Endings before which a verb's stem has lost an e.
-_SILENT_E = r"([^aeiou][aiu][tdkr]|[^aeiou]in|[iy]z|[^s]s|[cvu]|[^n]g|[bcdfgkptz]l)"
+_SILENT_E = r"([^aeiou][aiu][tdkr]|[^aeiou]in|iat|[iy]z|[^s]s|[cvu]|[^n]g|[bcdfgkptz]l)"
 _PARTICIPLE = [
     (r"ied$", "y"),
     (r"([bdgmnprt])\1(?:ed|ing)$", r"\1"),
@@ -60,7 +60,8 @@ def conform(structure: EDS, sentence: str) -> str:
         groups = [node.id], node.edges.values(), heads[node.id]
         found = ([spans[other] for other in group if other in spans] for group in groups)
         around = next(filter(None, found), [(0, len(text))])
-        node.lnk = Lnk.charspan(min(start for start, _ in around), max(end for _, end in around))
+        spans[node.id] = min(start for start, _ in around), max(end for _, end in around)
+        node.lnk = Lnk.charspan(*spans[node.id])
     return text
 
 
