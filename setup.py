@@ -17,13 +17,22 @@ prepare(ROOT / BUNDLED)
 
 PARSER_REQUIRES = [
     "conllu>=5,<7",
+    "font-roboto>=0.0.1",
     "jsonnet>=0.20,<1",
     "more-itertools>=9",
+    "networkx>=3",
     "numpy>=1.26,<3",
     "overrides>=7.4,<8",
+    "penman>=1.3,<2",
+    "pydelphin>=1.9,<2",
+    "pygraphviz>=2.0,<3",
     "regex>=2023.6.3",
+    "safetensors>=0.4.3,<1",
     "scipy>=1.11,<2",
+    "sentencex>=1.0.32,<2",
+    "tokenizers>=0.22,<1",
     "torch>=2.6,<3",
+    "tqdm>=4.62,<5",
     "transformers>=4.57,<6",
 ]
 ALLENNLP_REQUIRES = [
@@ -31,8 +40,8 @@ ALLENNLP_REQUIRES = [
     "filelock>=3.12,<4",
     "tensorboardX>=2.6,<3",
     "termcolor>=1.1",
-    "tqdm>=4.62,<5",
 ]
+DASK_REQUIRES = ["cryptography>=42", "dask[distributed]>=2026.8"]
 DEV_REQUIRES = [
     "build>=1.2",
     "hypothesis>=6.100",
@@ -42,6 +51,7 @@ DEV_REQUIRES = [
     "pytest-xdist>=3.5",
     "ruff>=0.6",
     "scipy-stubs",
+    "selenium>=4.20",
     "types-regex",
     "types-setuptools",
 ]
@@ -67,11 +77,12 @@ setup(
     package_dir={"mrp_parser": "mrp_parser", "allennlp": f"{BUNDLED}/allennlp", **DATA_FOLDERS},
     package_data={
         "mrp_parser": ["py.typed"],
+        "mrp_parser.report": ["page.*"],
         "allennlp": ["py.typed", "LICENSE"],
         **{package: ["**/*"] for package in DATA_FOLDERS},
     },
     install_requires=PARSER_REQUIRES + ALLENNLP_REQUIRES,
-    extras_require={"dev": DEV_REQUIRES},
+    extras_require={"dask": DASK_REQUIRES, "dev": DEV_REQUIRES + DASK_REQUIRES},
     entry_points={
         "console_scripts": ["allennlp=allennlp.__main__:run", "mrp-parser=mrp_parser.cli:main"]
     },

@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 import numpy
 import torch
-from allennlp.nn.util import dist_reduce_sum
+from allennlp.common.util import is_distributed
 from numpy.typing import NDArray
 from torch import nn
 
@@ -50,15 +50,20 @@ class Calibration(nn.Module):
         That is the gap between the mean probability and the share that is right, averaged
         over ten bins of probability.
         """
-        evidence, verdicts = self._evidence, numpy.array(self._verdicts, float)
+        shares = [(self._evidence, self._verdicts)]
         self._evidence, self._verdicts = [], []
-        if refit and evidence:
+        if is_distributed():
+            own, shares = shares[0], shares * torch.distributed.get_world_size()
+            torch.distributed.all_gather_object(shares, own)
+        evidence = [part for parts, _ in shares for part in parts]
+        verdicts = numpy.array([verdict for _, found in shares for verdict in found], float)
+        if not evidence:
+            return None
+        if refit:
             self.weights.copy_(torch.from_numpy(_regression(_log_odds(evidence), verdicts)))
         probabilities = self._probabilities(evidence)
         gaps, _ = numpy.histogram(probabilities, _BINS, (0, 1), weights=probabilities - verdicts)
-        total = float(dist_reduce_sum(torch.from_numpy(gaps)).abs().sum())
-        count = dist_reduce_sum(len(evidence))
-        return total / count if count else None
+        return float(abs(gaps).sum() / len(evidence))
 
 
 def _log_odds(evidence: Sequence[Evidence]) -> Floats:

@@ -16,6 +16,8 @@ from typing import Self
 
 # A rarer run saves next to nothing, and a network would not learn when to choose it.
 _MIN_FREQUENCY = 20
+# Merges come from archives too, and forty of them could double a run beyond any memory.
+_LONGEST_RUN = 10_000
 
 
 class Macros:
@@ -28,6 +30,8 @@ class Macros:
         for left, right in self.merges:
             self._replacements.append((_spell((left, right)), chr(len(self.runs))))
             self.runs.append(self.runs[left] + self.runs[right])
+            if len(self.runs[-1]) > _LONGEST_RUN:
+                raise ValueError(f"a macro has more than {_LONGEST_RUN:,} actions")
 
     def __len__(self) -> int:
         return len(self.runs)
