@@ -33,10 +33,13 @@ def load(
 
 
 def score(
-    gold: StrPath | Iterable[Graph], system: StrPath | Iterable[Graph], metric: str = "mrp"
+    gold: StrPath | Iterable[Graph],
+    system: StrPath | Iterable[Graph],
+    metric: str = "mrp",
+    framework: str | None = None,
 ) -> scoring.Score:
     """Compare two corpora, each a file or graphs. The result's `total.f1` is the usual figure."""
-    return scoring.score(_graphs(gold), _graphs(system), metric)
+    return scoring.score(_graphs(gold), _graphs(system), metric, framework)
 
 
 def _graphs(corpus: StrPath | Iterable[Graph]) -> Iterable[Graph]:

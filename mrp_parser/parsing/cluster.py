@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 _LOOPBACK = "127.0.0.1"
 _BATCHES_AHEAD = 2  # for each worker, so that none waits for the next
 _LOADING = Lock()
+# Ctrl-C reaches the workers too, and each would print a traceback. This process ends them.
+_IGNORE_INTERRUPTS = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,8 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator["Client"]:
     with ExitStack() as stack:
         if scheduler is None:
             # Dask serves HTTP even without a dashboard, and offers files and a proxy there.
-            no_pages = {f"distributed.{part}.http.routes": [] for part in ("scheduler", "worker")}
-            stack.enter_context(dask.config.set(no_pages))
+            pages = (f"distributed.{part}.http.routes" for part in ("scheduler", "worker"))
+            stack.enter_context(dask.config.set({routes: [] for routes in pages}))
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -76,6 +78,7 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator["Client"]:
                 scheduler_kwargs={"dashboard": False},
                 security=True,  # or any user of this machine could run code on the workers
                 memory_limit=0,  # a worker has nothing to spill, and would pause for ever
+                preload=[_IGNORE_INTERRUPTS],
                 silence_logs=logging.CRITICAL,
             )
             scheduler = stack.enter_context(cluster)

@@ -30,16 +30,10 @@ def using_threads(threads: int | None) -> Iterator[None]:
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
-    """Without the reports and progress bars that libraries print as they load a model."""
-    from transformers.utils import logging as transformers_logging
-
-    with ExitStack() as undo:
-        # Importing AllenNLP sets a class of its own.
-        undo.callback(logging.setLoggerClass, logging.getLoggerClass())
-        undo.callback(logging.disable, logging.root.manager.disable)
-        logging.disable(max(logging.WARNING, logging.root.manager.disable))
-        if transformers_logging.is_progress_bar_enabled():
-            undo.callback(transformers_logging.enable_progress_bar)
-            transformers_logging.disable_progress_bar()
+def keeping_logger_class() -> Iterator[None]:
+    """Importing AllenNLP sets a class of its own for every later logger."""
+    before = logging.getLoggerClass()
+    try:
         yield
+    finally:
+        logging.setLoggerClass(before)

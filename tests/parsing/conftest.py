@@ -1,4 +1,5 @@
 import json
+import logging
 import sys
 
 import pytest
@@ -36,6 +37,14 @@ def parser(small_archive):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def plain_logging():
+    """Training in this process leaves handlers that log to stdout."""
+    for handler in logging.root.handlers[:]:
+        if type(handler) in (logging.StreamHandler, logging.FileHandler):
+            logging.root.removeHandler(handler)
 
 
 @pytest.fixture

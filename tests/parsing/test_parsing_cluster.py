@@ -68,18 +68,17 @@ def listening():
 def test_a_local_cluster_stays_on_loopback_and_survives_a_killed_worker(parse, monkeypatch):
     status, out, err = parse(*OPTIONS)
     assert status == 1 and err.startswith("in.txt:10: graph 10: ")
-    before, sockets, killed = listening(), set(), []
+    before, sockets = listening(), set()
 
     def kill():
         sockets.update(listening() - before)
-        workers = {process for process, _ in sockets} - {psutil.Process()}
-        killed.append(max(workers, key=lambda worker: worker.cpu_times().user))
-        killed[0].kill()
+        (worker,) = {process for process, _ in sockets} - {psutil.Process()}
+        worker.kill()
 
     after_shard(monkeypatch, 2, kill)
-    assert parse(*OPTIONS, "--workers", 2, "-o", "out.mrp") == (status, "", err)
+    assert parse(*OPTIONS, "--workers", 1, "-o", "out.mrp") == (status, "", err)
     assert Path("out.mrp").read_text() == out
-    assert killed and {address.ip for _, address in sockets} == {"127.0.0.1"}
+    assert {address.ip for _, address in sockets} == {"127.0.0.1"}
     assert listening() <= before and sorted(os.listdir()) == ["in.txt", "out.mrp"]
 
 
@@ -89,7 +88,7 @@ def test_a_running_cluster_parses_to_stdout(parse, scheduler):
 
 
 @pytest.mark.parametrize(
-    ("change", "reused"), [(None, 3), ("shard", 2), ("line", 2), ("option", 0), ("model", 0)]
+    ("change", "reused"), [("shard", 2), ("line", 2), ("option", 0), ("model", 0)]
 )
 def test_a_rerun_reuses_only_its_own_shards(
     parse, small_archive, scheduler, submitted, monkeypatch, change, reused

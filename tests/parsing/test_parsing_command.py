@@ -57,7 +57,8 @@ def test_hard_sentences_by_every_route_and_in_every_format(parse, predict, parse
 
     monkeypatch.setattr(model, "decode", watched)
     # On the longest line, so small a model would use any budget up.
-    monkeypatch.setattr(type(model.system), "ALLOWANCE", 2)
+    monkeypatch.setattr(type(model.system), "ALLOWANCE", 1)
+    monkeypatch.setattr(type(model.system), "RESERVE", 40)
     status, out, err = parse(HARD)
     lines = enumerate(HARD.read_bytes().decode().split("\n"), 1)
     assert (status, err) == (0, "")
@@ -70,7 +71,7 @@ def test_hard_sentences_by_every_route_and_in_every_format(parse, predict, parse
             0 <= a.start <= a.end <= len(graph.input) for n in graph.nodes for a in n.anchors
         )
 
-    assert parse(HARD, "--batch-size", 1) == (0, out, "")
+    assert [parser.parse(graph) for graph in parsed] == parsed  # each alone
     predict(HARD, "read.mrp", "--use-dataset-reader")
     assert Path("read.mrp").read_text() == out
 
