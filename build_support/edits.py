@@ -263,6 +263,7 @@ _BEHAVIOUR = (
             Cut(_TRAIN, "        if gpu_id >= 0:", '        if "ddp_acc', insertions.JOIN_WORKERS),
             Cut(_TRAIN, "        if recover:", '        params["vocab', insertions.MAKE_VOCABULARY),
             _import_before(_TRAIN, "logger = ", "import shutil"),
+            Replace("training/util.py", "        if loss_count > 0:\n", insertions.SUM_TEST_LOSS),
             Replace(_TRAIN, "    if primary:\n        train_loop.finish", "    train_loop.finish"),
             Replace(
                 _TRAIN,

@@ -71,6 +71,12 @@ MAKE_VOCABULARY = """\
         )
 """
 
+SUM_TEST_LOSS = """\
+        shares = loss_count, batch_count, total_loss, total_weight
+        loss_count, batch_count, total_loss, total_weight = map(nn_util.dist_reduce_sum, shares)
+        if loss_count > 0:
+"""
+
 # torch hands over a distributed worker's error only as the text of its traceback.
 REPORT_USER_ERRORS = """\
     import re

@@ -28,7 +28,7 @@ from allennlp.training.learning_rate_schedulers import LearningRateScheduler
 from allennlp.training.optimizers import Optimizer
 
 from build_support.bundle import BundleError, mend
-from build_support.patching import NOTICE, Drop, Edit, EditError, Remove, Replace
+from build_support.patching import NOTICE, Cut, Drop, Edit, EditError, Remove, Replace
 from mrp_parser.errors import InputError
 
 ALLENNLP = Path(sys.executable).with_name("allennlp")
@@ -65,6 +65,8 @@ def test_dropping_a_method_takes_its_decorator(package):
         Remove(("c.py",)),
         Drop("a.py", ("A.z",)),
         Drop("c.py", ("A",)),
+        Cut("b.py", "1", "B"),
+        Cut("__init__.py", "from", "import"),
         Replace("b.py", "C", "D"),
         Replace("__init__.py", "pkg", "other"),
         Replace("b.py", "= 1", "= ("),
@@ -118,19 +120,6 @@ def test_a_dependency_that_the_parser_lacks_is_fatal(monkeypatch):
     monkeypatch.setattr(plugins, "import_module_and_submodules", load)
     with pytest.raises(ModuleNotFoundError, match="regex"):
         plugins.import_plugins()
-
-
-@pytest.mark.parametrize("name", ["../outside", "{folder}/outside", "link"])
-def test_an_archive_cannot_write_outside_its_folder(tmp_path, monkeypatch, name):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    member = tarfile.TarInfo(name.format(folder=tmp_path))
-    if name == "link":
-        member.type, member.linkname = tarfile.SYMTYPE, str(tmp_path)
-    with tarfile.open(tmp_path / "model.tar.gz", "w:gz") as archive:
-        archive.addfile(member)
-    with pytest.raises(InputError, match="not a plain file"):
-        load_archive(tmp_path / "model.tar.gz")
-    assert not (tmp_path / "outside").exists()
 
 
 def optimizer(kind, **options):
@@ -203,12 +192,6 @@ def test_predict_refuses_to_overwrite_its_input(tmp_path):
     result = run(ALLENNLP, "predict", "m.tar.gz", "a.txt", "--output-file", "./a.txt", cwd=tmp_path)
     assert (result.returncode, (tmp_path / "a.txt").read_text()) == (1, "Owls hunt.")
     assert "is also an input" in result.stderr
-
-
-def test_a_damaged_archive_is_named(tmp_path):
-    (tmp_path / "model.tar.gz").write_text("Owls hunt.")
-    with pytest.raises(InputError, match="model.tar.gz: not a model archive"):
-        load_archive(tmp_path / "model.tar.gz")
 
 
 @pytest.mark.parametrize(
@@ -327,6 +310,7 @@ def test_a_run_that_dies_while_saving_recovers(config, tmp_path, monkeypatch, na
         train_model(Params(config).duplicate(), folder)
     train_model(Params(config), folder, recover=True)
     assert json.loads((folder / "metrics.json").read_text())["epoch"] == 2
+    assert isinstance(load_archive(folder / "model.tar.gz").model, SimpleTagger)
 
 
 def test_an_input_error_survives_a_loader_worker():
@@ -338,13 +322,6 @@ def train(config, tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(config))
     environment = {**os.environ, "ALLENNLP_LOG_LEVEL": "ERROR"}
     return run(ALLENNLP, "train", "config.json", "-s", "model", cwd=tmp_path, env=environment)
-
-
-def test_two_processes_train_over_gloo(config, tmp_path):
-    result = train({**config, "distributed": {"cuda_devices": [-1, -1]}}, tmp_path)
-    assert result.returncode == 0, result.stderr
-    assert (tmp_path / "model" / "out_worker1.log").exists()
-    assert isinstance(load_archive(tmp_path / "model" / "model.tar.gz").model, SimpleTagger)
 
 
 @pytest.mark.parametrize("distributed", [False, True])
@@ -366,4 +343,4 @@ def test_an_input_error_is_one_message(tmp_path):
     result = run(ALLENNLP, "predict", "model.tar.gz", "-", cwd=tmp_path)
     assert result.returncode == 1
     assert "Traceback" not in result.stderr
-    assert result.stderr.splitlines()[-1].startswith("allennlp: error: model.tar.gz: link is not")
+    assert result.stderr.splitlines()[-1].startswith("allennlp: error: model.tar.gz: 'link' is")

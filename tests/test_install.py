@@ -22,9 +22,9 @@ ENVIRONMENT = {
 }
 
 
-def run(*command, cwd):
+def run(*command, cwd, **variables):
     result = subprocess.run(
-        command, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True, timeout=600
+        command, cwd=cwd, env=ENVIRONMENT | variables, capture_output=True, text=True, timeout=600
     )
     assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
     return result.stdout
@@ -116,20 +116,31 @@ def test_mrp_parser_scores_a_file(installation, tmp_path):
     assert json.loads(output)["all"]["f"] == 1
 
 
-def test_train_predict_and_evaluate(installation, tiny_overrides, tmp_path):
-    def allennlp(*arguments):
-        run(installation.bin / "allennlp", *arguments, cwd=tmp_path)
+def test_init_train_predict_and_evaluate(installation, tiny_encoder, tmp_path):
+    # A model cache in which the default encoder is tiny.
+    cache, project = tmp_path / "cache", tmp_path / "my parser"
+    cached = cache / "models--sentence-transformers--all-MiniLM-L6-v2"
+    shutil.copytree(tiny_encoder, cached / "snapshots" / ("0" * 40))
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text("0" * 40)
+    offline = {"HF_HUB_CACHE": str(cache), "HF_HUB_OFFLINE": "1"}
 
-    config = installation.package / "training_config" / "eds_stack_lstm.jsonnet"
-    overrides = json.dumps(tiny_overrides)
-    allennlp("train", config, "-s", "model", "--include-package", "mrp_parser", "-o", overrides)
+    def allennlp(*arguments):
+        run(installation.bin / "allennlp", *arguments, cwd=tmp_path, **offline)
+
+    command = run(installation.bin / "mrp-parser", "init", project.name, cwd=tmp_path)
+    run("sh", "-c", command.splitlines()[-1], cwd=tmp_path, **offline)
+    shutil.move(project / "runs" / "eds_stack_lstm" / "model.tar.gz", tmp_path)
+    shutil.rmtree(project)
+    shutil.rmtree(cache)
 
     (tmp_path / "input.jsonl").write_text('{"input": "Owls hunt."}\n')
-    allennlp("predict", "model/model.tar.gz", "input.jsonl", "--output-file", "output.mrp")
+    allennlp("predict", "model.tar.gz", "input.jsonl", "--output-file", "output.mrp")
     graph = json.loads((tmp_path / "output.mrp").read_text())
     assert graph["input"] == "Owls hunt."
     assert isinstance(graph["nodes"], list)
 
     dev = installation.package / "fixtures" / "eds" / "dev.mrp"
-    allennlp("evaluate", "model/model.tar.gz", dev, "--output-file", "metrics.json")
+    allennlp("evaluate", "model.tar.gz", dev, "--output-file", "metrics.json")
     assert "mrp_f1" in json.loads((tmp_path / "metrics.json").read_text())
+    assert not cache.exists()

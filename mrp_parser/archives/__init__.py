@@ -38,7 +38,7 @@ def write_manifest(folder: Path) -> None:
 
 def save(folder: Path, checkpoint: Path, target: Path, extras: Iterable[str] = ()) -> None:
     """Archive a training folder. `extras` are globs for more of its files."""
-    config = settings.without_paths(json.loads((folder / CONFIG).read_bytes()))
+    config = settings.without_paths(_read_json(folder / CONFIG))
     names = [MANIFEST, ENCODERS, VOCABULARY, *extras]
     members = {str(p.relative_to(folder)): p for name in names for p in sorted(folder.glob(name))}
     with tempfile.TemporaryDirectory(prefix=".partial", dir=target.parent) as name:
@@ -82,15 +82,14 @@ class Contents:
 
     def training_config(self) -> Config:
         # Not jsonnet, which could import files and read the environment.
-        config: Config = json.loads((self.folder / CONFIG).read_bytes())
-        return config
+        return _read_json(self.folder / CONFIG)
 
     def config(self) -> Config:
         return settings.for_loading(self.training_config())
 
     def vocabulary(self) -> Vocabulary:
         # From a copy, because AllenNLP writes a lock file where it reads.
-        copy = Path(tempfile.mkdtemp(dir=self._scratch))
+        (copy := self._scratch / VOCABULARY).mkdir(exist_ok=True)
         for path in (self.folder / VOCABULARY).glob("*.txt"):
             shutil.copyfile(path, copy / path.name)
         given = self.training_config().get("vocabulary") or {}
@@ -127,14 +126,24 @@ def opened(path: StrPath) -> Iterator[Contents]:
         # Damaged files fail in the many ways of the libraries that read them.
         except Exception as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-            cause = " ".join(cause.replace(f"{folder}/", "").split())[:500]
+            cause = " ".join(cause.replace(f"{folder}/", "").replace(f"{scratch}/", "").split())[
+                :500
+            ]
             raise InputError(f"cannot load the model: {cause}", str(path)) from error
+
+
+def _read_json(path: Path) -> Config:
+    try:
+        data: Config = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path.name} is not JSON: {error}") from None
+    return data
 
 
 def _check_format(folder: Path) -> None:
     if not (folder / MANIFEST).is_file():
         raise InputError(f"not a model of mrp_parser: it has no {MANIFEST}")
-    found = json.loads((folder / MANIFEST).read_bytes())["format"]
+    found = _read_json(folder / MANIFEST)["format"]
     if found not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"the model has format {found!r}, and mrp_parser {__version__} reads formats up to"
