@@ -62,10 +62,12 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator["Client"]:
     try:
         import dask
         from distributed import Client, LocalCluster
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise MrpParserError("a cluster needs Dask: pip install 'mrp_parser[dask]'") from None
 
-    with ExitStack() as stack:
+    # What Dask cannot mend reaches us as an error, so its logs would only repeat it.
+    with silence_logging_cmgr(logging.CRITICAL), ExitStack() as stack:
         if scheduler is None:
             # Dask serves HTTP even without a dashboard, and offers files and a proxy there.
             pages = (f"distributed.{part}.http.routes" for part in ("scheduler", "worker"))
@@ -110,7 +112,8 @@ def parse(
         while tasks:
             yield _finish(tasks.popleft())
     except (OSError, FutureCancelledError) as error:
-        raise MrpParserError(f"the cluster failed: {error}") from None
+        cause = " ".join(str(error).split())
+        raise MrpParserError(f"the cluster failed: {cause}") from None
 
 
 def _finish(task: _Task) -> list[Outcome]:
