@@ -2,8 +2,8 @@
 
     write((graph for graph in read("dev.mrp.gz") if graph.tops), "rooted.mrp")
 
-The suffix, before any `.gz`, `.bz2` or `.xz`, picks the format. Each format is a module with
-`SUFFIXES`, `records(path)` and, unless it is read only, `HEADER` and `encode(graph)`.
+The suffix, before any `.gz`, `.bz2` or `.xz`, picks the format. Each format that is read is a
+module with `SUFFIXES`, `records(path)` and, if it is also written, `encode(graph)`.
 """
 
 import os

@@ -22,6 +22,7 @@ StrPath = str | os.PathLike[str]
 
 STANDARD_STREAM = "-"
 MAX_SIZE = 10_000_000  # characters in a line, or in an item of several lines
+MAX_LINES = 200_000  # in an item
 
 _COMPRESSORS: dict[str, Callable[[IO[bytes], str], Any]] = {
     # Without a name and a time in the header, equal graphs give equal bytes.
@@ -133,6 +134,8 @@ def check_text(text: str, path: str, line: int) -> None:
     """Refuse one or more of `lines(path)` that are too long, or were not UTF-8 text."""
     if len(text) > MAX_SIZE:
         raise InputError(f"the item is longer than the limit, {MAX_SIZE:,} characters", path, line)
+    if text.count("\n") >= MAX_LINES:
+        raise InputError(f"the item is longer than the limit, {MAX_LINES:,} lines", path, line)
     try:
         text.encode("utf-8")
     except UnicodeEncodeError as error:

@@ -48,13 +48,13 @@ def blocks(
 def joined(lines: Iterable[tuple[int, str]]) -> tuple[int, str]:
     """The first line's number, and the text, with empty lines in the place of skipped ones.
 
-    It stops just past the limit, so that `files.check_text` refuses the item without delay.
+    It stops just past a limit, so that `files.check_text` refuses the item without delay.
     """
     first = last = size = 0
     parts = []
     for number, line in lines:
-        parts.append("\n" * min(number - last, files.MAX_SIZE) + line if first else line)
+        parts.append("\n" * min(number - last, files.MAX_LINES) + line if first else line)
         first, last, size = first or number, number, size + len(parts[-1])
-        if size > files.MAX_SIZE:
+        if size > files.MAX_SIZE or last - first >= files.MAX_LINES:
             break
     return first or 1, "".join(parts)

@@ -120,9 +120,10 @@ def test_deep_nesting_is_one_bad_record(load, tmp_path, suffix, item):
     assert [record.graph() for record in good] == (load(suffix, rest) if rest else [])
 
 
+@pytest.mark.parametrize("limit", [("MAX_SIZE", 1000), ("MAX_LINES", 200)])
 @pytest.mark.parametrize("suffix", [".amr", ".conllu", ".eds", ".sdp"])
-def test_an_item_of_too_many_lines_is_one_bad_record(load, tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr(files, "MAX_SIZE", 1000)
+def test_an_item_of_too_many_lines_is_one_bad_record(load, tmp_path, monkeypatch, suffix, limit):
+    monkeypatch.setattr(files, *limit)
     (tmp_path / f"in{suffix}").write_text(":r 1\n" * 5000 + "\n" + FILES[suffix])
     bad, *good = formats.records(tmp_path / f"in{suffix}")
     with pytest.raises(InputError, match=":1: .*longer than the limit"):
