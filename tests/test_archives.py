@@ -178,6 +178,7 @@ def marker(tmp_path, monkeypatch):
         ({"model.tagger.activation": "marker.f"}, "'marker.f' is not a registered name"),
         ({"model": {"type": "from_archive", "archive_file": "a.tar.gz"}}, "another archive"),
         ({"model.embedder": {"_pretrained": {"archive_file": "a.tar.gz"}}}, "another archive"),
+        ({"validation_data_loader.batch_size": {"_pretrained": {}}}, "cannot load the model"),
         ({"model.action_scorer.hidden_dim": 10**10}, "far larger model"),
         ({"model.action_scorer.num_layers": 10**6}, "far larger model"),
         ({"model.tagger.hidden_dim": 7}, "size mismatch for tagger"),

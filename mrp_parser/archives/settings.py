@@ -60,7 +60,7 @@ def self_contained(config: Config) -> Config:
 def for_loading(config: Config) -> Config:
     """The other options of a data loader could drop sentences or start processes."""
     size = (config.get("validation_data_loader") or {}).get("batch_size") or _BATCH_SIZE
-    return self_contained(config) | {"validation_data_loader": {"batch_size": size}}
+    return self_contained(config) | {"validation_data_loader": {"batch_size": int(size)}}
 
 
 def warn_of_companion(trained: Config, loaded: Config) -> None:

@@ -1,7 +1,7 @@
 """A trained parser's weights, laid out for a grown vocabulary.
 
 What is new starts out without effect. A new word feature looks like the unknown one that it was,
-and a new action or rule scores a little below the mean of its old rivals, so it does not yet win.
+and a new action or rule scores well below the mean of its old rivals, so it does not yet win.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ from mrp_parser.transitions.system import TransitionSystem
 
 _UNKNOWN = 1  # in AllenNLP's vocabularies
 # In logits. It outweighs the lexicon's evidence for a new rule, and a few dozen steps undo it.
-_HANDICAP = 8.0
+_HANDICAP = 12.0
 
 
 class _Layout(NamedTuple):
