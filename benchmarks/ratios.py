@@ -5,6 +5,7 @@ encoder's input is already tokenized and sorted by length, and it takes no optim
 It trains as it comes, with the dropout and the embedding gradients that our configs omit.
 """
 
+import gc
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
@@ -34,33 +35,39 @@ class Ratio(NamedTuple):
 def parsing(subject: Subject, data: str, count: int, folder: Path) -> Ratio:
     gold = graphs(data, count + count // 5)
     timed, warm_up = gold[:count], gold[count:]
-    predictor = subject.predictor(gold)
-    predict(predictor, write_text(warm_up, folder / "warm-up.txt"))
+    parser = subject.parser(gold)
+    predict(parser, write_text(warm_up, folder / "warm-up.txt"))
     megabytes = peak_megabytes()
 
     encoder, tokenize = _bare(subject)
     texts = [graph.input for graph in timed]
     lengths = [len(tokenize([text]).input_ids[0]) for text in texts]
     batches = [tokenize([texts[i] for i in b]) for b in cut(range(count), lengths, _BARE_PIECES)]
-    watch, model = Stopwatch(), predictor._model
-    parse, lead = model.parse, 0
+    watch, model = Stopwatch(), parser._model
+    lead = 0.0
 
-    @torch.inference_mode()
-    def parse_in_turns(words: Any, sentences: Sequence[Any]) -> Any:
-        nonlocal lead
-        lead += len(sentences)
-        with watch.stage(_BARE):
-            while lead > 0:
-                lead -= len(encoder(**batches.pop(0))[0])
-        return parse(words, sentences)
+    def in_turns(method: Any) -> Any:
+        """Half of a sentence's bare pass comes before its encoding, and half before its parse."""
+
+        @torch.inference_mode()
+        def take_turns(words: Any, sentences: Sequence[Any], *rest: Any) -> Any:
+            nonlocal lead
+            lead += len(sentences) / 2
+            with watch.stage(_BARE):
+                while lead > 0:
+                    lead -= len(encoder(**batches.pop(0))[0])
+            return method(words, sentences, *rest)
+
+        return take_turns
 
     with torch.inference_mode():
         encoder(**batches[0])
-    model.parse = parse_in_turns  # type: ignore[method-assign]
+    model.encode_words, model.parse = in_turns(model.encode_words), in_turns(model.parse)
     _watch_network(watch, model, state_encoder="step", tagger="predict", transitions="decode")
+    gc.collect()  # of what loading has left, which belongs to start-up
     text = write_text(timed, folder / "text.txt")
     with watch.stage("text and graphs"):
-        predict(predictor, text)
+        predict(parser, text)
     return Ratio(count, watch.seconds.pop(_BARE), watch.seconds, megabytes)
 
 

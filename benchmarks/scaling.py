@@ -10,7 +10,8 @@ from pathlib import Path
 from benchmarks.stopwatch import peak_megabytes
 from benchmarks.subject import Subject, graphs, predict, write_text
 from mrp_parser.graph import Anchor, Edge, Graph, Node
-from mrp_parser.predictors.graph_predictor import GraphPredictor
+from mrp_parser.parsing.items import BATCH_SIZE
+from mrp_parser.parsing.parser import Parser
 from mrp_parser.tokens import tokenize
 
 LONG = 400  # tokens
@@ -25,25 +26,25 @@ transformers.AutoModel.from_pretrained(sys.argv[1])
 def tenfold(subject: Subject, data: str, count: int, folder: Path) -> tuple[float, float]:
     """Time and peak memory for ten times `count` sentences, relative to those for `count`."""
     gold = graphs(data, 11 * count)
-    predictor = subject.predictor(gold)
+    parser = subject.parser(gold)
     few, many = (
         write_text(gold[:count], folder / "1.txt"),
         write_text(gold[count:], folder / "10.txt"),
     )
-    predict(predictor, write_text(gold[-20:], folder / "warm-up.txt"))
+    predict(parser, write_text(gold[-20:], folder / "warm-up.txt"))
     del gold
-    seconds, megabytes = _seconds(predictor, few), peak_megabytes()
-    return _seconds(predictor, many) / seconds, peak_megabytes() / megabytes
+    seconds, megabytes = _seconds(parser, few), peak_megabytes()
+    return _seconds(parser, many) / seconds, peak_megabytes() / megabytes
 
 
 def long_sentences(subject: Subject, data: str, count: int, folder: Path) -> tuple[float, float]:
     """A long sentence's cost per token, relative to a usual one's: each alone, and in a file."""
     usual = graphs(data, count)
     long = list(_joined(usual))
-    predictor = subject.predictor(usual + long)
+    parser = subject.parser(usual + long)
 
-    def cost(gold: list[Graph], batch_size: int | None = None) -> float:
-        seconds = _seconds(predictor, write_text(gold, folder / "text.txt"), batch_size)
+    def cost(gold: list[Graph], batch_size: int = BATCH_SIZE) -> float:
+        seconds = _seconds(parser, write_text(gold, folder / "text.txt"), batch_size)
         return seconds / sum(len(tokenize(graph.input or "")) for graph in gold)
 
     cost(usual[-5:])
@@ -51,10 +52,10 @@ def long_sentences(subject: Subject, data: str, count: int, folder: Path) -> tup
 
 
 def start_up(subject: Subject, folder: Path) -> tuple[float, float]:
-    """Seconds for `allennlp predict` to write one graph, and for a program to load the encoder."""
+    """Seconds for `mrp-parser parse` to write one graph, and for a program to load the encoder."""
     text = write_text([Graph("1", "Everybody wants to meet John.")], folder / "text.txt")
-    allennlp = Path(sys.executable).with_name("allennlp")
-    ours = [allennlp, "predict", subject.archive, text, "--output-file", folder / "text.mrp"]
+    command = Path(sys.executable).with_name("mrp-parser")
+    ours = [command, "parse", text, "--model", subject.archive, "-o", folder / "text.mrp"]
     bare = [sys.executable, "-c", _BARE_START, subject.encoder]
     times = [(_run(ours), _run(bare)) for _ in range(_STARTS)]
     ours_median, bare_median = map(statistics.median, zip(*times, strict=True))
@@ -67,9 +68,9 @@ def _run(command: Iterable[object]) -> float:
     return time.perf_counter() - start
 
 
-def _seconds(predictor: GraphPredictor, text: Path, batch_size: int | None = None) -> float:
+def _seconds(parser: Parser, text: Path, batch_size: int = BATCH_SIZE) -> float:
     start = time.perf_counter()
-    predict(predictor, text, batch_size)
+    predict(parser, text, batch_size)
     return time.perf_counter() - start
 
 

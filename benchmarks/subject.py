@@ -9,16 +9,18 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from allennlp.commands.predict import _PredictManager
 from allennlp.common import Params
 from allennlp.common.plugins import import_plugins
 from allennlp.data import DatasetReader, Vocabulary
-from allennlp.models import Model, load_archive
+from allennlp.models import Model
 
+import mrp_parser
 from mrp_parser import formats
 from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graph import Graph
-from mrp_parser.predictors.graph_predictor import GraphPredictor
+from mrp_parser.parsing.items import BATCH_SIZE
+from mrp_parser.parsing.parser import Parser
+from mrp_parser.parsing.settings import Precision
 
 CONFIGS = Path(__file__).parents[1] / "training_config"
 
@@ -30,7 +32,7 @@ class Subject:
     encoder: str
     archive: str | None
     vocabulary: str  # a folder or an archive
-    precision: str
+    precision: Precision
 
     def params(self, **overrides: Any) -> Params:
         overrides |= {
@@ -41,17 +43,16 @@ class Subject:
         }
         return Params.from_file(CONFIGS / f"{self.config}.jsonnet", json.dumps(overrides))
 
-    def predictor(self, gold: Sequence[Graph]) -> GraphPredictor:
+    def parser(self, gold: Sequence[Graph]) -> Parser:
         """An untrained model scores every step, and then takes the oracle's action for `gold`."""
         if self.archive:
-            archive = load_archive(self.archive, overrides={"model.precision": self.precision})
-            return GraphPredictor(archive.model, archive.dataset_reader)
+            return mrp_parser.load(self.archive, precision=self.precision)
         params = self.params()
-        model = Model.from_params(
+        model: Any = Model.from_params(
             params["model"], vocab=Vocabulary.from_params(params["vocabulary"])
         )
         _force(model, gold)
-        return GraphPredictor(model, DatasetReader.from_params(params["dataset_reader"]))
+        return Parser(model.eval(), DatasetReader.from_params(params["dataset_reader"]))
 
 
 def in_folder(measure: Callable[..., Any], *arguments: Any) -> Any:
@@ -79,10 +80,10 @@ def write_text(gold: Sequence[Graph], path: Path) -> Path:
     return path
 
 
-def predict(predictor: GraphPredictor, text: Path, batch_size: int | None = None) -> None:
-    """What `allennlp predict --silent` does once its archive is loaded."""
-    output, size = str(text.with_suffix(".mrp")), batch_size or predictor.default_batch_size
-    _PredictManager(predictor, str(text), output, size, False, False).run()
+def predict(parser: Parser, text: Path, batch_size: int = BATCH_SIZE) -> None:
+    """From a text file to an MRP file."""
+    parsed = parser.parse_many(formats.read(text), batch_size=batch_size)
+    formats.write(parsed, text.with_suffix(".mrp"))
 
 
 def _force(model: Any, gold: Sequence[Graph]) -> None:

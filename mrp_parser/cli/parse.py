@@ -8,6 +8,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import get_args
 
@@ -139,9 +140,10 @@ def _write(
     with tqdm(total=total, unit=" sentences", disable=not shown, miniters=1) as bar:
 
         def outcomes() -> Iterator[Outcome]:
-            for batch in batches:
-                yield from batch
-                bar.update(len(batch))
+            # A loop over the batches would keep each one in memory while the next is parsed.
+            for outcome in chain.from_iterable(batches):
+                yield outcome
+                bar.update()
 
         writing.write(outcomes(), output, format, on_error)
     if format == "eds":

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 from mrp_parser.frameworks.rules import Edit, Rule, learn_rules, rules_for
 
-_CACHED_LOOKUPS = 1 << 16
+_CACHED_LOOKUPS = 1 << 14
 
 
 class Entry(NamedTuple):

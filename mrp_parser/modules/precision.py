@@ -7,15 +7,19 @@ from torch import Tensor, nn
 
 # Without VNNI, a processor adds two products in 16 bits, which 8-bit weights would overflow.
 _LARGEST_WEIGHT = 63
-_LARGEST_INPUT, _INPUT_ZERO = 127, 128
+# A quantised row ends with its scale and its least value, as two floats.
+_ROW_ENDING = 8
 
-_HAS_INT8 = torch.backends.mkldnn.is_available() and (
-    torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+_HAS_INT8 = (
+    torch.backends.mkldnn.is_available()
+    and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    and hasattr(torch.ops.quantized, "embedding_bag_byte_prepack")
 )
 
 
 class _Packed(NamedTuple):
     version: int
+    sums: Tensor  # what inputs of all ones would give, without the bias
     weight: Tensor
     scales: Tensor
     zeros: Tensor
@@ -33,18 +37,18 @@ class Int8Linear(nn.Linear):
         if self.training or torch.is_grad_enabled() or not (_HAS_INT8 and input.is_cpu):
             return super().forward(input)
         if not self._packed or self._packed.version != self.weight._version:
-            weight, scales = _quantize(self.weight, _LARGEST_WEIGHT)
-            weight = torch.ops.onednn.qlinear_prepack(weight, None)
-            zeros = torch.zeros(self.out_features, dtype=torch.long)
-            self._packed = _Packed(self.weight._version, weight, scales.flatten(), zeros)
-        rows, scales = _quantize(input, _LARGEST_INPUT)
-        rows = rows.view(torch.uint8).add_(_INPUT_ZERO)  # the fast kernels want unsigned inputs
+            self._packed = _pack(self.weight)
+        # Meant for embedding tables, this is torch's only way to quantise rows in one pass.
+        rows = torch.ops.quantized.embedding_bag_byte_prepack(input.reshape(-1, self.in_features))
+        scales, least = rows[:, -_ROW_ENDING:].flatten().clone().view(torch.float32).view(-1, 2).T
         output: Tensor = torch.ops.onednn.qlinear_pointwise(
-            rows, 1.0, _INPUT_ZERO, *self._packed[1:], None, 1.0, 0, torch.float32, "none", [], ""
+            rows, 1.0, 0, *self._packed[2:], None, 1.0, 0, torch.float32, "none", [], ""
         )
         if self.bias is None:
-            return output.mul_(scales)
-        return torch.addcmul(self.bias, output, scales, out=output)
+            output.mul_(scales[:, None])
+        else:
+            torch.addcmul(self.bias, output, scales[:, None], out=output)
+        return output.addcmul_(least[:, None], self._packed.sums).unflatten(0, input.shape[:-1])
 
     def train(self, mode: bool = True) -> Self:
         if mode:
@@ -55,11 +59,18 @@ class Int8Linear(nn.Linear):
         return super().__getstate__() | {"_packed": None}  # oneDNN's layout cannot be copied
 
 
-def _quantize(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
-    """Integers from `-largest` to `largest`, and each row's scale."""
-    reach = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
-    scales = reach.clamp_(min=1e-20).div_(largest)
-    return (rows * scales.reciprocal()).round_().to(torch.int8), scales
+def _pack(weight: Tensor) -> _Packed:
+    scales = weight.abs().amax(dim=1).clamp(min=1e-20) / _LARGEST_WEIGHT
+    whole = (weight / scales[:, None]).round()
+    # Zeros meet the rows' endings, which spares cutting those off.
+    padded = nn.functional.pad(whole, (0, _ROW_ENDING)).to(torch.int8)
+    return _Packed(
+        weight._version,
+        whole.sum(dim=1) * scales,
+        torch.ops.onednn.qlinear_prepack(padded, None),
+        scales,
+        torch.zeros(len(weight), dtype=torch.long),
+    )
 
 
 def use_int8(module: nn.Module) -> None:

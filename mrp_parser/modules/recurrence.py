@@ -78,6 +78,8 @@ class Table:
         rows = on_device(ids, self._device)
         if torch.is_grad_enabled():
             self._link = _Write.apply(self._rows, rows, values, self._link)
+        elif values.is_cpu:
+            self._rows.values.numpy()[ids] = values.detach().numpy()  # twice as fast as torch
         else:
             self._rows.values.index_copy_(0, rows, values)
 

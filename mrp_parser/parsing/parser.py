@@ -1,6 +1,7 @@
 """The one path from sentences to graphs, under the API, the command and the predictor."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from threading import Lock
 
 import torch
@@ -15,7 +16,7 @@ from mrp_parser.models.graph_parser import GraphParser
 from mrp_parser.modules.tensors import Words
 from mrp_parser.parsing import items
 from mrp_parser.parsing.items import Item, OnError, Outcome
-from mrp_parser.parsing.process import using_threads, without_collection
+from mrp_parser.parsing.process import release_memory, using_threads, without_collection
 
 # Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
 _PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 24
@@ -58,7 +59,7 @@ class Parser:
             raise MrpParserError(f"batch_size must be at least 1, not {batch_size}")
         admitted = (items.admit(_as_graph(s, number)) for number, s in enumerate(sentences, 1))
         parsed = (self.parse_batch(b, confidence) for b in items.batches(admitted, batch_size))
-        return _graphs(parsed, on_error)
+        return _graphs(chain.from_iterable(parsed), on_error)
 
     def parse_batch(self, batch: Sequence[Outcome], confidence: bool = False) -> list[Outcome]:
         """An outcome for each one given."""
@@ -89,6 +90,8 @@ class Parser:
                 instance.index_fields(self._model.vocab)
             for joined in _groups(pieces(instances)):
                 words = Words.join([self._encode([instances[row] for row in g]) for g in joined])
+                if len(joined) > 1:
+                    release_memory()
                 rows = [row for group in joined for row in group]
                 parsed = self._model.parse(words, [sentences[row] for row in rows], confidence)
                 graphs.update((row, p.graph) for row, p in zip(rows, parsed, strict=True))
@@ -109,15 +112,14 @@ def _as_graph(sentence: str | Graph, number: int) -> Graph:
     return sentence
 
 
-def _graphs(batches: Iterable[list[Outcome]], on_error: OnError | None) -> Iterator[Graph]:
-    for batch in batches:
-        for outcome in batch:
-            if isinstance(outcome, Item):
-                yield outcome.graph
-            elif on_error:
-                on_error(outcome)
-            else:
-                raise outcome
+def _graphs(outcomes: Iterable[Outcome], on_error: OnError | None) -> Iterator[Graph]:
+    for outcome in outcomes:
+        if isinstance(outcome, Item):
+            yield outcome.graph
+        elif on_error:
+            on_error(outcome)
+        else:
+            raise outcome
 
 
 def _groups(lengths: list[int]) -> Iterator[list[list[int]]]:

@@ -1,7 +1,9 @@
 """Settings of the whole process, which loading and parsing change and then put back."""
 
+import ctypes
 import gc
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -16,6 +18,12 @@ def without_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def release_memory() -> None:
+    """glibc keeps what tensors have freed, in ever more pieces, unless it is told to return it."""
+    if os.name == "posix" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @contextmanager

@@ -7,10 +7,10 @@ long the derivations are. With it, a node depends on earlier outputs, and waves 
 the steps.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import cast
+from typing import TypeVar, cast
 
 import numpy
 import torch
@@ -28,6 +28,12 @@ from mrp_parser.transitions.trace import STRUCTURES, Cells, Items, States, Steps
 
 _CELLS_PER_TOKEN = 4  # at most, in a usual batch
 _PROJECTED_CELLS = 512  # at once; more would fall out of the cache before their turn
+
+Wave = TypeVar("Wave")
+
+
+def _in_groups(waves: list[Wave], cells: Callable[[Wave], int]) -> Iterator[tuple[Wave, ...]]:
+    return constrained_batches(waves, _PROJECTED_CELLS, get_len=cells, strict=False)
 
 
 @dataclass
@@ -155,8 +161,8 @@ class StackLstm(StateEncoder):
                 if cells := [wave.cells[structure] for wave in waves if structure in wave.cells]:
                     found += self._push(memory, structure, cells)
         for output, found in zip(self.outputs, pushed, strict=False):
-            if found:
-                ids, tops = zip(*found, strict=True)
+            for group in _in_groups(found, lambda wave: len(wave[0])):
+                ids, tops = zip(*group, strict=True)
                 memory.shares.write(numpy.concatenate(ids), output(torch.cat(tops)))
         states = steps.states
         shares = memory.shares.read(numpy.stack([states.stack, states.parked, states.buffer], 1))
@@ -185,10 +191,7 @@ class StackLstm(StateEncoder):
     ) -> Iterator[tuple[Ids, Tensor]]:
         """Gives each wave's cells with their top layer's output."""
         cell = cast(StackCell, self.cells[structure])
-        groups = constrained_batches(
-            waves, _PROJECTED_CELLS, get_len=lambda c: len(c.id), strict=False
-        )
-        for group in groups:
+        for group in _in_groups(waves, lambda cells: len(cells.id)):
             items = memory.items.read(numpy.concatenate([cells.item for cells in group]))
             inputs = cell.project(items, memory.linear).split([len(cells.id) for cells in group])
             for cells, projected in zip(group, inputs, strict=True):
