@@ -110,7 +110,7 @@
     eds: { data: 'eds/%s.mrp', metrics: ['mrp', 'edm'], best: 'mrp_f1' },
     dm: { data: 'dm/%s.sdp', metrics: ['mrp', 'sdp'], best: 'mrp_f1' },
     psd: { data: 'psd/%s.sdp', metrics: ['mrp', 'sdp'], best: 'mrp_f1' },
-    ucca: { data: 'ucca/%s.mrp', metrics: ['ucca'], best: 'ucca_f1' },
+    ucca: { data: 'ucca/%s.mrp', metrics: ['ucca', 'ucca_children'], best: 'ucca_f1' },
     amr: { data: 'amr/%s.amr', metrics: ['smatch'], best: 'smatch_f1' },
     ud: { data: 'ud/%s.conllu', metrics: ['las'], best: 'las_f1' },
     enhanced_ud: self.ud { best: 'las_enhanced_f1' },

@@ -8,7 +8,6 @@ A pronoun such as `i` is one node however often it is mentioned. It is parsed on
 mention, which keeps its edges short, and the copies are joined afterwards.
 """
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,14 +22,14 @@ from mrp_parser.tokens import treebank_tokens
 from mrp_parser.transitions.amr import AmrSystem
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 
-MAX_KINDS = int(os.environ.get("KINDS", 24))
+MAX_KINDS = 24
 
 # No concept has a colon.
 _FRAME, _CONSTANT = ":frame", ":constant"
 _EMPTY, _ANY_ROLE = "amr-empty", "ARG1"
 
 # A pronoun is a frequent concept that often has several parents, and seldom a twin.
-_MIN_FREQUENCY, _MIN_SHARED, _MAX_TWINS = 20, float(os.environ.get("SHARED", 0.3)), 0.05
+_MIN_FREQUENCY, _MIN_SHARED, _MAX_TWINS = 20, 0.3, 0.05
 
 
 @dataclass(frozen=True)

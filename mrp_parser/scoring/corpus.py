@@ -16,13 +16,14 @@ from mrp_parser.scoring.mrp import MRP
 from mrp_parser.scoring.pairs import Key, Mismatches, key_of, on_gold_text, pair_off
 from mrp_parser.scoring.sdp import SDP
 from mrp_parser.scoring.smatch import SMATCH
-from mrp_parser.scoring.ucca import UCCA
+from mrp_parser.scoring.ucca import UCCA, UCCA_CHILDREN
 
 METRICS: dict[str, Metric] = {
     "mrp": MRP,
     "edm": EDM,
     "sdp": SDP,
     "ucca": UCCA,
+    "ucca_children": UCCA_CHILDREN,
     "smatch": SMATCH,
     "las": LAS,
 }

@@ -6,10 +6,14 @@ A unit is known by its yield: the characters below it through primary edges. "Ow
     unlabeled_primary   the same without their categories
 
 Remote edges are counted apart, in the same two ways.
+
+One wrong token in a unit's yield thus costs all of its edges. The UCCA literature counts only an
+edge's child, and leaves out punctuation: (Owls, a), (hunt, p). That is `UCCA_CHILDREN`.
 """
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from functools import partial
 
 from mrp_parser.graph import Graph
 from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
@@ -39,13 +43,16 @@ def gather(graph: Graph, own: Mapping[int, int]) -> dict[int, int]:
     return masks
 
 
-def _tuples(graph: Graph, anchoring: Mapping[int, int]) -> dict[str, set[Hashable]]:
+def _tuples(graph: Graph, anchoring: Mapping[int, int], children: bool = False) -> dict[str, set[Hashable]]:
     yields = gather(graph, anchoring)
     tuples: dict[str, set[Hashable]] = {kind: set() for kind in KINDS}
     for edge in map(plain_edge, graph.edges):
         layer = "remote" if is_set(edge.attributes, "remote") else "primary"
-        tuples[f"labeled_{layer}"].add((yields[edge.source], yields[edge.target], edge.label))
-        tuples[f"unlabeled_{layer}"].add((yields[edge.source], yields[edge.target]))
+        if children and (edge.label == "u" or not yields[edge.target]):
+            continue
+        ends = yields[edge.target] if children else (yields[edge.source], yields[edge.target])
+        tuples[f"labeled_{layer}"].add((ends, edge.label))
+        tuples[f"unlabeled_{layer}"].add(ends)
     return tuples
 
 
@@ -53,4 +60,10 @@ def _match(gold: Graph, system: Graph) -> Comparison:
     return compare_sets(*map(_tuples, (gold, system), anchorings(gold, system)))
 
 
+def _match_children(gold: Graph, system: Graph) -> Comparison:
+    sides = map(partial(_tuples, children=True), (gold, system), anchorings(gold, system))
+    return compare_sets(*sides)
+
+
 UCCA = Metric(KINDS, _match, headline="labeled_primary", layout="nested")
+UCCA_CHILDREN = Metric(KINDS, _match_children, headline="labeled_primary", layout="nested")

@@ -106,8 +106,6 @@ class TransitionSystem(ABC):
     has_dynamic_oracle: ClassVar[bool] = False
     # Whether arcs join s0 to the item beneath it, which the state features then describe too.
     uses_s1: ClassVar[bool] = False
-    # Whether a move can change the origin or the kind of a node, and so the node's vector.
-    changes_nodes: ClassVar[bool] = False
 
     # The budget of optional moves: `RESERVE` at the start and `ALLOWANCE` more with each
     # token. It makes the number of steps linear in the sentence's length, for any weights.

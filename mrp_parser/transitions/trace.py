@@ -204,7 +204,7 @@ class Parse:
                 continue
             if item not in self._items:
                 self._add_item(item, action, on_stack=False)
-            elif self.trace.composing or system.changes_nodes:
+            elif self.trace.composing:
                 self._renew_item(item, action)
         self.decisions.append((done, log_probability))
 

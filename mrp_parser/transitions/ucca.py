@@ -11,12 +11,10 @@ The preconditions put each token in one unit, and give a unit at most one primar
 which is never its descendant.
 """
 
-import os
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from mrp_parser.dependencies import UCCA_HEAD_ORDER
 from mrp_parser.transitions import units
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.transitions.state import NOTHING, State
@@ -30,11 +28,9 @@ from mrp_parser.transitions.system import (
 )
 from mrp_parser.transitions.units import is_remote
 
-HEADS = bool(os.environ.get("HEADS"))
 TERMINAL = "Terminal"
 # Treebanks have 1.4. This stops a model that keeps giving parents to parents.
 MAX_UNITS_PER_TOKEN = 4
-_HEAD_RANK: dict[Label, int] = {label: rank for rank, label in enumerate(UCCA_HEAD_ORDER)}
 
 
 def _root(state: State) -> int:
@@ -53,11 +49,6 @@ def _is_child(state: State, item: int) -> bool:
 def _parent(state: State, unit: int) -> int | None:
     arcs = state.incoming.get(unit, ())
     return next((arc.source for arc in arcs if not is_remote(arc.label)), None)
-
-
-def _rank(label: Label) -> int:
-    parts = units.categories(label)
-    return min((_HEAD_RANK.get(part, len(_HEAD_RANK)) for part in parts), default=len(_HEAD_RANK))
 
 
 class Shift(Move):
@@ -167,9 +158,6 @@ class _Edge(_Attachment):
     def apply(self, state: State, label: Label) -> int:
         parent, child = self.ends(state)
         state.add_arc(parent, child, label)
-        if HEADS and not self.remote and _rank(label) < _rank(state.vertices[parent].kind):
-            state.origins[parent] = state.origins[child]
-            state.vertices[parent] = state.vertices[parent]._replace(kind=label)
         return parent
 
 
@@ -229,7 +217,6 @@ class UccaSystem(TransitionSystem):
         *(*NODES, *LEFT_EDGES, *RIGHT_EDGES),
     )
     uses_s1 = True
-    changes_nodes = HEADS
 
     def __init__(
         self, kinds: Sequence[Label], roles: Sequence[Label], merges: Iterable[Sequence[int]] = ()
