@@ -9,10 +9,12 @@ import torch
 from allennlp.commands import main
 
 from mrp_parser import dependencies, formats
+from mrp_parser.dataset_readers.graph_reader import sentence_of
 from mrp_parser.errors import InputError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.graph import Graph
+from mrp_parser.parsing.parser import Parser
 from mrp_parser.predictors.graph_predictor import GraphPredictor
 from mrp_parser.scoring import score
 from mrp_parser.validation import problems
@@ -90,6 +92,41 @@ def test_every_system_runs_with_both_encoders(
         losses[-1].backward()
         optimizer.step()
     assert losses[-1] < losses[0]
+
+
+@pytest.mark.parametrize("framework", ["eds", "dm", "psd", "ucca", "amr"])
+def test_hard_sentences_give_valid_graphs_before_and_after_training(
+    build_parser, tensors, fixtures, framework
+):
+    reader, model = build_parser(CONFIG_OF[framework])
+    texts = [text for text in HARD if text.strip()]
+
+    def check():
+        for text, graph in zip(texts, Parser(model.eval(), reader).parse_many(texts), strict=True):
+            assert (graph.input, graph.framework, problems(graph)) == (text, framework, [])
+            assert framework != "amr" or formats.encode(graph, "penman", "-")
+
+    model.system.ALLOWANCE = 2  # random weights would use any budget up
+    check()
+    del model.system.ALLOWANCE
+    (path,) = fixtures.glob(f"{framework}/train.*")
+    batch = tensors(reader, model, list(reader.read(path))[:12])
+    optimizer = torch.optim.Adam(model.parameters(), lr=3e-3)
+    for _ in range(15):
+        optimizer.zero_grad()
+        model.train()(**batch)["loss"].backward()
+        optimizer.step()
+    check()
+
+
+def test_a_reader_picks_its_framework_from_a_mixed_file(build_parser, fixtures, tmp_path):
+    eds, ucca = (list(formats.read(fixtures / f"{name}/dev.mrp")) for name in ("eds", "ucca"))
+    formats.write([*eds[:2], *ucca, *eds[2:]], tmp_path / "mixed.mrp")
+    for config, own in ("eds_stack_lstm", eds), ("ucca", ucca):
+        reader, _ = build_parser(config)
+        assert [sentence_of(found).graph for found in reader.read(tmp_path / "mixed.mrp")] == own
+    with pytest.raises(InputError, match="dev.mrp:1: .* the framework is 'eds', not 'ucca'"):
+        list(reader.read(fixtures / "eds/dev.mrp"))
 
 
 def test_conllu_goes_in_and_out_with_its_tokens_but_not_its_answers(

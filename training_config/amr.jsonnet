@@ -1,2 +1,2 @@
 // AMR, by HIT-SCIR's transition system.
-(import 'parts.libsonnet').everyday('amr', epochs=20)
+(import 'parts.libsonnet').everyday('amr', epochs=12)

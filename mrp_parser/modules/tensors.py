@@ -39,10 +39,12 @@ def columns(rows: Sequence[Sequence[int]], device: torch.device) -> Tensor:
 
 def log_softmax_over(scores: Tensor, is_allowed: Tensor, training: bool) -> Tensor:
     """Log-probabilities among each row's allowed columns; the others get minus infinity."""
-    if not training:
-        # Broken weights must still choose something allowed. In training, NaN must show.
-        scores = scores.nan_to_num()
-    return scores.where(is_allowed, -float("inf")).log_softmax(dim=1)
+    if training:
+        return scores.where(is_allowed, -float("inf")).log_softmax(dim=1)
+    # 0 or minus infinity; arithmetic is several times as fast as `where` on a CPU.
+    penalty = is_allowed.view(torch.int8).to(scores.dtype).reciprocal_().neg_().add_(1)
+    # Broken weights must still choose something allowed. In training, NaN must show.
+    return scores.nan_to_num().add_(penalty).log_softmax(dim=1)
 
 
 def masks(sets: Sequence[int], size: int, device: torch.device) -> Tensor:

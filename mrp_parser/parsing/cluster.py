@@ -64,7 +64,9 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator["Client"]:
         from distributed import Client, LocalCluster
         from distributed.utils import silence_logging_cmgr
     except ImportError:
-        raise MrpParserError("a cluster needs Dask: pip install 'mrp_parser[dask]'") from None
+        raise MrpParserError(
+            "a cluster needs Dask; install mrp_parser with its extra [dask]"
+        ) from None
 
     # What Dask cannot mend reaches us as an error, so its logs would only repeat it.
     with silence_logging_cmgr(logging.CRITICAL), ExitStack() as stack:

@@ -43,7 +43,9 @@ def gather(graph: Graph, own: Mapping[int, int]) -> dict[int, int]:
     return masks
 
 
-def _tuples(graph: Graph, anchoring: Mapping[int, int], children: bool = False) -> dict[str, set[Hashable]]:
+def _tuples(
+    graph: Graph, anchoring: Mapping[int, int], children: bool = False
+) -> dict[str, set[Hashable]]:
     yields = gather(graph, anchoring)
     tuples: dict[str, set[Hashable]] = {kind: set() for kind in KINDS}
     for edge in map(plain_edge, graph.edges):

@@ -1,4 +1,3 @@
-import json
 import logging
 import sys
 
@@ -6,25 +5,6 @@ import pytest
 
 from mrp_parser.cli import main
 from mrp_parser.parsing import loading
-
-
-@pytest.fixture(scope="session")
-def small_archive(configs, tiny_overrides, tmp_path_factory):
-    """An EDS model, trained just enough for its parses to be short."""
-    from allennlp.commands.train import train_model_from_file
-    from allennlp.common.plugins import import_plugins
-
-    import_plugins()
-    folder = tmp_path_factory.mktemp("small") / "model"
-    overrides = tiny_overrides | {
-        "trainer.num_epochs": 4,
-        "data_loader.batch_sampler.max_pieces": 120,
-        "validation_data_path": None,
-        "trainer.validation_metric": "-loss",
-        "model.precision": "float32",
-    }
-    train_model_from_file(configs / "eds_stack_lstm.jsonnet", folder, json.dumps(overrides))
-    return (folder / "model.tar.gz").rename(folder.parent / "model.tar.gz")
 
 
 @pytest.fixture(scope="session")

@@ -138,4 +138,4 @@ def test_a_wrong_address_is_named(parse):
 def test_without_dask_the_extra_is_named(parse, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, err = parse(*OPTIONS, "--workers", 2)
-    assert status == 1 and "mrp_parser[dask]" in err
+    assert status == 1 and "extra [dask]" in err

@@ -128,3 +128,16 @@ def test_edges(gold, system, equal):
     graph = Graph("1", nodes=(Node(0, "x"), Node(1, "y")))
     counts = total(MRP, replace(graph, edges=(gold,)), replace(graph, edges=(system,)))
     assert (counts.f1 == 1) == equal
+
+
+def test_a_misplaced_word_costs_fewer_edges_when_only_children_count():
+    def graph(parent_of_last):
+        words = (Node(3 + n, None, (Anchor(2 * n, 2 * n + 1),)) for n in range(5))
+        edges = [(0, 1, "H"), (1, 2, "A"), (2, 3, "F"), (2, 4, "C"), (1, 5, "P"), (1, 6, "U")]
+        edges.append((parent_of_last, 7, "E"))
+        nodes = (Node(0), Node(1), Node(2), *words)
+        return Graph("1", "a b c , d", "ucca", nodes, tuple(Edge(*edge) for edge in edges), (0,))
+
+    pair = graph(1), graph(2)
+    assert METRICS["ucca"].compare(*pair)["labeled_primary"] == Counts(7, 7, 3)
+    assert METRICS["ucca_children"].compare(*pair)["labeled_primary"] == Counts(6, 6, 5)
