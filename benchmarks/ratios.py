@@ -43,7 +43,8 @@ def parsing(subject: Subject, data: str, count: int, folder: Path) -> Ratio:
     texts = [graph.input for graph in timed]
     lengths = [len(tokenize([text]).input_ids[0]) for text in texts]
     batches = [tokenize([texts[i] for i in b]) for b in cut(range(count), lengths, _BARE_PIECES)]
-    watch, model = Stopwatch(), parser._model
+    watch = Stopwatch()
+    model: Any = parser._model
     lead = 0.0
 
     def in_turns(method: Any) -> Any:

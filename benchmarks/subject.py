@@ -52,7 +52,8 @@ class Subject:
             params["model"], vocab=Vocabulary.from_params(params["vocabulary"])
         )
         _force(model, gold)
-        return Parser(model.eval(), DatasetReader.from_params(params["dataset_reader"]))
+        reader: Any = DatasetReader.from_params(params["dataset_reader"])
+        return Parser(model.eval(), reader)
 
 
 def in_folder(measure: Callable[..., Any], *arguments: Any) -> Any:

@@ -6,7 +6,7 @@ import pytest
 
 from mrp_parser import formats
 from mrp_parser.frameworks import Eds
-from mrp_parser.frameworks.evidence import Evidence, evidence, verdicts
+from mrp_parser.frameworks.certainty import Certainty, certainties, verdicts
 from mrp_parser.graph import Graph
 from mrp_parser.models.calibration import Calibration
 from mrp_parser.transitions.eds import EdsSystem
@@ -23,9 +23,9 @@ def test_each_decision_counts_for_what_it_built():
         parse.apply(ids[name], scores.get(step, 0))
     skeleton = parse.state.skeleton()
     graph = Eds().decode(skeleton, Eds().sentence(Graph("1", "Owls hunt")))
-    assert evidence(graph, Eds(), parse, skeleton, [-16, -32]) == {
-        "nodes": [Evidence(-3, -19, -31), Evidence(-4, -36, -44)],
-        "edges": [Evidence(-8, -63, -75)],
+    assert certainties(graph, Eds(), parse, skeleton, [-16, -32]) == {
+        "nodes": [Certainty(-3, -19, -31), Certainty(-4, -36, -44)],
+        "edges": [Certainty(-8, -63, -75)],
     }
 
 
@@ -46,10 +46,10 @@ def test_a_fit_corrects_overconfidence_on_other_data():
         logits = rng.normal(1, 1.5, 5000)
         claims = -numpy.logaddexp(0, -3 * logits)
         are_right = rng.random(len(logits)) < 1 / (1 + numpy.exp(-logits))
-        calibration.observe([Evidence(0, claim, 0) for claim in claims], are_right.tolist())
+        calibration.observe([Certainty(0, claim, 0) for claim in claims], are_right.tolist())
         return calibration.conclude(refit)
 
-    assert calibration([[Evidence(0, log(0.3), -9)], []]) == [[0.3], []]
+    assert calibration([[Certainty(0, log(0.3), -9)], []]) == [[0.3], []]
     assert error(refit=False) > 0.1
     error(refit=True)
     assert error(refit=False) < 0.03

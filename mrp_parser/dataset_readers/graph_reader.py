@@ -81,12 +81,13 @@ class GraphReader(DatasetReader):
                 yield record  # to fail again, before a caller who may go on
                 continue
             if graph.framework and not same_framework(graph.framework, own):
-                foreign = foreign or record
+                cause = f"the framework is {graph.framework!r}, not {own!r}"
+                foreign = foreign or InputError(cause, record.path, record.line, graph.id)
             else:
                 found = True
                 yield record._replace(parse=partial(_decoded, graph))
         if foreign and not found:
-            yield foreign  # to be refused by name
+            raise foreign
 
     @overrides(check_signature=False)
     def text_to_instance(

@@ -15,6 +15,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from mrp_parser.alignment import Aligner, Part
+from mrp_parser.errors import InputError
 from mrp_parser.frameworks import concepts
 from mrp_parser.frameworks.framework import LABEL, Framework, Sentence
 from mrp_parser.graph import Graph, Node, Token
@@ -26,7 +27,7 @@ MAX_KINDS = 24
 
 # No concept has a colon.
 _FRAME, _CONSTANT = ":frame", ":constant"
-_EMPTY, _ANY_ROLE = "amr-empty", "ARG1"
+_EMPTY = "amr-empty"
 
 # A pronoun is a frequent concept that often has several parents, and seldom a twin.
 _MIN_FREQUENCY, _MIN_SHARED, _MAX_TWINS = 20, 0.3, 0.05
@@ -36,6 +37,7 @@ _MIN_FREQUENCY, _MIN_SHARED, _MAX_TWINS = 20, 0.3, 0.05
 class Amr(Framework):
     name = graphs = "amr"
     systems = (AmrSystem,)
+    max_gold_tokens = 1000  # aligning takes time in proportion to tokens times concepts
     has_spacing = False  # several corpora are tokenized already
 
     aligner: Mapping[str, Any] | None = None
@@ -47,8 +49,7 @@ class Amr(Framework):
     @classmethod
     def fit(cls, sentences: Iterable[Sentence]) -> Self:
         sentences = list(sentences)
-        aligner = Aligner.fit([(sentence.graph, sentence.tokens) for sentence in sentences])
-        fitted = cls(aligner.to_json())
+        fitted = cls().extended(sentences)
         skeletons = [fitted.encode(sentence) for sentence in sentences]
         pronouns = _pronouns(sentences, skeletons)
         labels = Counter(v.tags[LABEL] for skeleton in skeletons for v in skeleton.vertices)
@@ -64,7 +65,11 @@ class Amr(Framework):
 
     def extended(self, sentences: Sequence[Sentence]) -> Self:
         """The aligner serves training alone, so the one that knows the new corpus is better."""
-        return replace(self, aligner=self.fit(sentences).aligner)
+        if sentences and all(sentence.alignment == {} for sentence in sentences):
+            first, cause = sentences[0], "the file of alignments has none for it or any other graph"
+            raise InputError(cause, first.path, first.line, first.graph.id)
+        aligner = Aligner.fit([(sentence.graph, sentence.tokens) for sentence in sentences])
+        return replace(self, aligner=aligner.to_json())
 
     def tokenize(self, text: str) -> list[Token]:
         return treebank_tokens(text, split_hyphens=True)
@@ -80,7 +85,7 @@ class Amr(Framework):
         arcs = [Arc(position[part[0], None], position[part], role) for part, role in roles.items()]
         for source, target, role, *_ in graph.edges:
             ends = position[source, None], position[target, None]
-            arcs.append(concepts.plain(*ends, role or _ANY_ROLE))
+            arcs.append(concepts.plain(*ends, role or concepts.ANY_ROLE))
         skeleton = Skeleton(
             len(tokens),
             tuple(self._vertex(labels[part], part in roles, spans[part]) for part in position),
@@ -98,7 +103,7 @@ class Amr(Framework):
         joined = self.node_ids(skeleton)
         labels = {i: vertices[i].tags.get(LABEL) or sentence.words(vertices[i]) for i in joined}
         arcs = [
-            Arc(joined[source], joined[target], role or _ANY_ROLE)
+            Arc(joined[source], joined[target], role or concepts.ANY_ROLE)
             for source, target, role in skeleton.arcs
             if joined[source] != joined[target]
         ]
@@ -107,9 +112,10 @@ class Amr(Framework):
             list(labels),
             list(dict.fromkeys(arcs)),
             top,
-            lambda node: self.usual_roles.get(vertices[node].kind or "", _ANY_ROLE),
+            lambda node: self.usual_roles.get(vertices[node].kind or "", concepts.ANY_ROLE),
         )
-        nodes, edges = concepts.build(labels, arcs, top)
+        constants = {node for node in labels if vertices[node].kind == _CONSTANT}
+        nodes, edges = concepts.build(labels, constants, arcs, top)
         return replace(self.blank(sentence), nodes=tuple(nodes), edges=tuple(edges), tops=(top,))
 
     def node_ids(self, skeleton: Skeleton) -> Sequence[int]:
@@ -140,7 +146,9 @@ class Amr(Framework):
         """Move each edge of a pronoun to the mention that is nearest to the edge's other end."""
         vertices = list(skeleton.vertices)
         taken = {n for v in vertices for n in range(v.spans[0].first, v.spans[0].last + 1)}
-        owners = {v.kind: i for i, v in enumerate(vertices) if v.kind in self._pronouns}
+        owners: dict[str | None, int] = {
+            v.kind: i for i, v in enumerate(vertices) if v.kind in self._pronouns
+        }
         mentions = {owner: [owner] for owner in owners.values()}
         for index, token in enumerate(tokens):
             owner = owners.get(self.pronouns.get(token.form.lower()))

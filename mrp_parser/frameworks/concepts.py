@@ -8,13 +8,15 @@ Constants are parsed as nodes. Saarland's rules (Donatelli et al. 2019) make pro
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
+from mrp_parser.formats import trees
 from mrp_parser.graph import Edge, Node
 from mrp_parser.transitions.skeleton import Arc
 
+ANY_ROLE = "ARG1"  # where there must be an edge, and nothing says which
 FRAME = re.compile(r".+-[0-9][0-9]")
-_LITERAL = re.compile(r"[-+]?[0-9]*[.,/:]?[0-9]+(:[0-9]+)?|(http|www).*|-")
+_LITERAL = re.compile(r"[-+]?[0-9]*[.,/:]?[0-9]+(:[0-9]+)?|(https?://|www\.).*|-")
 _CONSTANT_ROLE = re.compile(
     r"li|polite|mode|year[0-9]*|month|day|quarter|decade|century|era|polarity|value|timezone"
 )
@@ -67,16 +69,19 @@ def connected(
 
 
 def build(
-    labels: Mapping[int, str], arcs: Sequence[Arc], top: int
+    labels: Mapping[int, str], constants: Container[int], arcs: Sequence[Arc], top: int
 ) -> tuple[list[Node], list[Edge]]:
-    """The nodes and edges of a connected graph. They keep the numbers that `labels` has."""
+    """The nodes and edges of a connected graph. They keep the numbers that `labels` has.
+
+    `constants` were parsed as such. The rules alone would take the name "IL-12" for a frame.
+    """
     degree = Counter(end for arc in arcs for end in arc[:2])
     properties: dict[int, dict[tuple[str, str], None]] = {node: {} for node in labels}
     relations = []
     for arc in arcs:
         source, target, role = arc.source, arc.target, str(arc.label)
         is_leaf = degree[target] == 1 and target != top
-        if is_leaf and is_constant(labels[source], role, labels[target]):
+        if is_leaf and (target in constants or is_constant(labels[source], role, labels[target])):
             properties[source][role, labels[target]] = None
             del properties[target]
         else:
@@ -85,7 +90,24 @@ def build(
         Node(node, spell(labels[node]), (), tuple(sorted(pairs, key=lambda p: _order(p[0]))))
         for node, pairs in properties.items()
     ]
-    return nodes, list(_from_top(sorted(relations, key=lambda a: _order(str(a.label))), top))
+    edges = list(_from_top(sorted(relations, key=lambda a: _order(str(a.label))), top))
+    return nodes, edges + list(_shortcuts(edges, top))
+
+
+def _shortcuts(edges: Sequence[Edge], top: int) -> Iterator[Edge]:
+    """Edges from the top to nodes that a parse has put deeper than PENMAN can nest."""
+    children = defaultdict(list)
+    for edge in edges:
+        children[edge.source].append(edge.target)
+    depths, pending = {top: 1}, [top]
+    for node in pending:
+        for child in children[node]:
+            if child not in depths:
+                depths[child] = depths[node] + 1
+                pending.append(child)
+                if depths[child] >= trees.MAX_DEPTH:
+                    depths[child] = 2
+                    yield Edge(top, child, ANY_ROLE)
 
 
 def _order(role: str) -> tuple[str, int]:
@@ -116,14 +138,9 @@ def _from_top(arcs: Sequence[Arc], top: int) -> Iterator[Edge]:
     for arc in arcs:
         source, target, role = arc.source, arc.target, str(arc.label)
         if arc not in inverted:
-            yield Edge(source, target, role, normal=_normal(role))
+            yield Edge(source, target, role, normal=trees.normal(role))
         elif role in ("mod", "domain"):
             role = "domain" if role == "mod" else "mod"
-            yield Edge(target, source, role, normal=_normal(role))
+            yield Edge(target, source, role, normal=trees.normal(role))
         else:
             yield Edge(target, source, role + "-of", normal=role)
-
-
-def _normal(role: str) -> str | None:
-    """MRP counts `mod` as the inverse of `domain`."""
-    return "domain" if role == "mod" else None

@@ -26,7 +26,8 @@ class Sentence:
     has_gold: bool
     path: str | None = None  # with `line`, where it was read, for messages
     line: int | None = None
-    alignment: Alignment | None = None  # of an unanchored graph, as far as the user has given one
+    # Of an unanchored graph, as far as the user has given one. Empty if their file lacks it.
+    alignment: Alignment | None = None
 
     @property
     def text(self) -> str:
@@ -56,6 +57,8 @@ class Framework(ABC):
     nodes_are_tokens: ClassVar[bool] = False
     # Whether the parser may rely on which tokens have a space between them.
     has_spacing: ClassVar[bool] = True
+    # In a sentence that comes with a graph. Oracles are quadratic at worst.
+    max_gold_tokens: ClassVar[int] = 5000
 
     @classmethod
     def fit(cls, sentences: Iterable[Sentence]) -> Self:
@@ -131,7 +134,10 @@ class Framework(ABC):
         if companion:
             tokens = companion.tokens(graph, path, line)
         tokens = tokens or self.tokenize(graph.input)
-        alignment = None
+        if graph.nodes and len(tokens) > self.max_gold_tokens:
+            cause = f"a sentence with a gold graph may have {self.max_gold_tokens:,} tokens at most"
+            raise InputError(cause, path, line, graph.id)
+        alignment: Alignment | None = {} if alignments else None
         if graph.nodes and alignments and graph.id in alignments:
             if not (counted := tokens if companion else graph.tokens):
                 cause = "its alignments count tokens, so name the companion that has them"
@@ -139,7 +145,7 @@ class Framework(ABC):
             alignment = alignments.alignment(graph, tokens, counted)
         elif graph.nodes and "alignments" in graph.metadata:
             try:
-                alignment = given_alignment(graph, tokens)
+                alignment = given_alignment(graph, tokens) or alignment
             except InputError as error:
                 raise InputError(error.cause, path, line, graph.id) from None
         return Sentence(graph, tokens, self.name, self.has_gold(graph), path, line, alignment)

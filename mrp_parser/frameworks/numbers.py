@@ -6,6 +6,7 @@
 
 import re
 from decimal import Decimal
+from math import inf
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -37,20 +38,20 @@ def digits(words: str) -> str:
     words = words.lower()
     if month := _MONTH_NUMBERS.get(words.rstrip(".")):
         return month
+    sign = "-" * bool(re.match("-[0-9]", words))
     parts = [part for part in re.split(r"[ -]", words) if part not in ("", "a", "and", ",")]
     total = group = Decimal(0)  # `group` is the part below the last thousand, million, ...
-    for part in parts:
+    room = scale = inf  # what the next value and the next large scale must stay below
+    for index, part in enumerate(parts):
         word = _IRREGULAR_ORDINALS.get(part) or re.sub("ieth$", "y", part).removesuffix("th")
-        if figure := _FIGURE.fullmatch(part):
-            if part is not parts[0]:
-                return ""
-            group = Decimal(figure[1].replace(",", "") + (figure[2] or ""))
-        elif word in _VALUES:
-            group += _VALUES[word]
-        elif word in _SCALES:
-            group = (group or Decimal(1)) * _SCALES[word]
+        if not index and (figure := _FIGURE.fullmatch(part)):
+            group, room = Decimal(figure[1].replace(",", "") + (figure[2] or "")), 0
+        elif _VALUES.get(word, inf) < room:
+            group, room = group + _VALUES[word], 10 if _VALUES[word] >= 20 else 0
+        elif _SCALES.get(word, inf) < scale:
+            group, room = (group or Decimal(1)) * _SCALES[word], 100
             if _SCALES[word] >= 1000:
-                total, group = total + group, Decimal(0)
+                total, group, scale = total + group, Decimal(0), _SCALES[word]
         else:
             return ""
-    return f"{(total + group).normalize():f}" if parts else ""
+    return f"{sign}{(total + group).normalize():f}" if parts else ""

@@ -65,7 +65,7 @@ class Ucca(Framework):
 
 
 def _fused(graph: Graph) -> list[tuple[int, int, str]]:
-    parallel = defaultdict(list)
+    parallel: dict[tuple[int, int, bool], list[str]] = defaultdict(list)
     for edge in graph.edges:
         remote = is_set(edge.attributes, "remote")
         parallel[edge.source, edge.target, remote] += units.categories(edge.label)

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from mrp_parser.dataset_readers.vocabulary import inventory_of
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats import mrp
-from mrp_parser.frameworks.evidence import Evidence, evidence, verdicts
+from mrp_parser.frameworks.certainty import Certainty, certainties, verdicts
 from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graph import Graph
 from mrp_parser.models.calibration import Calibration
@@ -37,7 +37,7 @@ PRECISIONS = ("int8", "float32", "bfloat16")
 @dataclass(frozen=True)
 class Prediction:
     graph: Graph
-    evidence: Mapping[str, list[Evidence]] = field(default_factory=dict)  # for confidence
+    certainties: Mapping[str, list[Certainty]] = field(default_factory=dict)  # for confidence
 
     def to_json(self) -> dict[str, Any]:
         return mrp.to_json(self.graph)
@@ -124,7 +124,9 @@ class GraphParser(Model):
         for metric in self._metrics:
             metric.add(gold, prediction.graph)
         for kind, are_right in verdicts(gold, prediction.graph).items():
-            cast(Calibration, self.calibrations[kind]).observe(prediction.evidence[kind], are_right)
+            cast(Calibration, self.calibrations[kind]).observe(
+                prediction.certainties[kind], are_right
+            )
 
     @overrides(check_signature=False)
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
@@ -168,7 +170,7 @@ class GraphParser(Model):
         self, graphs: Sequence[Graph], parses: Sequence[Parse], taggings: Sequence[Tagging]
     ) -> list[Prediction]:
         found = [
-            evidence(graph, self.framework, parse, *tagging)
+            certainties(graph, self.framework, parse, *tagging)
             for graph, parse, tagging in zip(graphs, parses, taggings, strict=True)
         ]
         by_kind = {
@@ -184,14 +186,17 @@ class GraphParser(Model):
 
     def decode(self, words: Words, trace: Trace, parses: Sequence[Parse]) -> None:
         """Give each parse the best macro until it is final, all in lock-step."""
-        memory, is_final = self.state_encoder.start(words), self.system.is_final
-        while parses := [parse for parse in parses if not is_final(parse.state)]:
-            for parse in parses:
-                parse.observe()
+        memory = self.state_encoder.start(words)
+        running = [parse for parse in parses if parse.observe()]
+        while running:
             steps = trace.take()
             best, macros = self.action_scorer(self.state_encoder.step(memory, steps), steps).max(1)
-            for parse, macro, score in zip(parses, macros.tolist(), best.tolist(), strict=True):
+            choices, running = zip(running, macros.tolist(), best.tolist(), strict=True), []
+            # One pass, since the states of a large batch do not fit in the processor's cache.
+            for parse, macro, score in choices:
                 parse.apply(macro, score)
+                if parse.observe():
+                    running.append(parse)
 
     def _loss(self, words: Words, sentences: Sequence[Sentence]) -> Tensor:
         """The negative log-likelihood of the oracle's macros and the gold tags, per step."""

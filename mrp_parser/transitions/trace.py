@@ -176,9 +176,11 @@ class Parse:
         for root in range(length, len(self.state.origins)):
             self._add_item(root, action=0, on_stack=False)
 
-    def observe(self) -> None:
-        """Add the current state to the trace."""
+    def observe(self) -> bool:
+        """Add the current state to the trace, unless it is final. Says whether it did."""
         trace, state, sentence = self.trace, self.state, self.sentence
+        if trace.system.is_final(state):
+            return False
         stack, parked, buffer = self._cells
         for pile, cells in (state.stack, stack), (state.parked, parked), (state.buffer, buffer):
             kept = pile.kept
@@ -190,6 +192,7 @@ class Parse:
                 pile.kept = len(pile.items)
         row = sentence, self._observed, self._macro, stack[-1], parked[-1], buffer[-1]
         self._observed = trace.add_state(state, row)
+        return True
 
     def apply(self, macro: int, log_probability: float = 0.0) -> None:
         """Take the macro's actions for as long as they are legal. The first one must be."""

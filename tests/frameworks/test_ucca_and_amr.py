@@ -12,7 +12,7 @@ from mrp_parser.frameworks.numbers import digits
 from mrp_parser.frameworks.replay import gold_sentence, replay
 from mrp_parser.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import score
-from mrp_parser.transitions.skeleton import Span
+from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.validation import problems
 
 
@@ -71,6 +71,7 @@ def test_a_unit_that_loses_its_token_to_another_is_left_out():
         ("name", "op1", "mass-quantity", False),
         ("name", "op12", "Kim", True),
         ("and", "op1", "Kim", False),
+        ("run-01", "ARG1", "httpd", False),
     ],
 )
 def test_saarlands_rules(source, role, target, verdict):
@@ -88,7 +89,13 @@ def test_saarlands_rules(source, role, target, verdict):
         ("0.50", "0.5"),
         ("100", "100"),
         ("November", "11"),
-        ("12 13", ""),
+        ("-5", "-5"),
+        ("1 1", ""),
+        ("5 five", ""),
+        ("nineteen eighty-four", ""),
+        ("twenty twenty", ""),
+        ("one third", ""),
+        ("thousand million", ""),
         ("a", ""),
         ("one owl", ""),
     ],
@@ -134,6 +141,23 @@ def test_a_pronoun_is_parsed_at_each_mention_and_joined_again(read_amr):
     assert score([sentences[0].graph], [framework.decode(skeleton, sentences[0])]).total.f1 == 1
 
 
+def test_a_constant_that_looks_like_a_concept_stays_one(read_amr):
+    sentences = read_amr('# ::snt IL-12 IV\n(p / protein :mod "IV" :name (n / name :op1 "IL-12"))')
+    assert score([sentences[0].graph], [next(replay(sentences)).graph]).total.f1 == 1
+
+
+def test_a_chain_of_concepts_is_not_too_deep_for_penman():
+    sentence = Amr().sentence(Graph("1", "a " * 900))
+    vertices = tuple(Vertex(None, (Span(n, n),)) for n in range(900))
+    chain = Skeleton(900, vertices, tuple(Arc(n, n + 1, "mod") for n in range(899)), (0,))
+    assert formats.encode(Amr().decode(chain, sentence), "penman", "-").count(b"/") == 900
+
+
+def test_an_overlong_gold_sentence_is_refused():
+    with pytest.raises(InputError, match="in.amr:3: graph 1: .* 1,000 tokens"):
+        Amr().sentence(Graph("1", "a " * 1001, "amr", (Node(0, "a"),)), "in.amr", 3)
+
+
 def test_given_alignments_overrule_the_aligner(read_amr, tmp_path):
     (marked,) = read_amr("# ::id 1\n# ::tok owls hunt\n(h / hunt-01~e.0 :ARG0 (o / owl~e.1))\n")
     (tmp_path / "a.mrp").write_text(
@@ -144,6 +168,8 @@ def test_given_alignments_overrule_the_aligner(read_amr, tmp_path):
     for sentence in marked, Amr().sentence(bare, alignments=alignments):
         spans = {v.tags["label"]: v.spans for v in Amr().encode(sentence).vertices}
         assert spans == {"hunt-01": (Span(0, 0),), "owl": (Span(1, 1),)}
+    with pytest.raises(InputError, match="graph 2: the file of alignments has none"):
+        Amr.fit([Amr().sentence(replace(bare, id="2"), alignments=alignments)])
     with pytest.raises(InputError, match="name the companion"):
         Amr().sentence(replace(bare, tokens=()), alignments=alignments)
 

@@ -17,7 +17,7 @@ from mrp_parser.transitions.trace import Parse
 _GUESS = log(0.1)  # for an edge that no action built, but that the framework has supplied
 
 
-class Evidence(NamedTuple):
+class Certainty(NamedTuple):
     """Three log-probabilities, of ever more decisions."""
 
     own: float  # the actions that built it
@@ -25,9 +25,9 @@ class Evidence(NamedTuple):
     nearby: float  # with every action taken while it, or one of its nodes, was s0 or b0
 
 
-def evidence(
+def certainties(
     graph: Graph, framework: Framework, parse: Parse, tagged: Skeleton, tags: Sequence[float]
-) -> dict[str, list[Evidence]]:
+) -> dict[str, list[Certainty]]:
     """For the "nodes" and the "edges". `tags` has a log-probability for each tagged vertex."""
     system, final = parse.trace.system, parse.state
     ids: dict[int | None, int] = dict(
@@ -35,7 +35,7 @@ def evidence(
     )
     own: dict[int, float] = defaultdict(float)
     nearby: dict[int, float] = defaultdict(float)
-    arcs: dict[frozenset[int], dict[str | None, float]] = defaultdict(dict)
+    arcs: dict[tuple[int, int], dict[str | None, float]] = defaultdict(dict)
 
     state, actions = system.initial_state(final.length), iter(parse.actions)
     for count, score in parse.decisions:
@@ -44,7 +44,7 @@ def evidence(
             met.update((state.s0, state.b0))
             built, item = len(state.arcs), system.apply(state, action)
             for source, target, label in state.arcs[built:]:
-                arcs[frozenset((ids[source], ids[target]))][label] = score
+                arcs[ids[source], ids[target]][label] = score
                 met.update((source, target))
             if len(state.arcs) == built:
                 shaped.add(item)
@@ -57,17 +57,19 @@ def evidence(
         whole[node] += score
         nearby[node] += score
 
-    def of_edge(source: int, target: int, label: str | None) -> Evidence:
-        # A framework may have turned the arc round, or respelt its label.
-        scores = arcs[frozenset((source, target))]
-        score = scores.get(label, min(scores.values(), default=_GUESS))
-        return Evidence(
+    def of_edge(edge: Edge) -> Certainty:
+        # A framework may have turned the arc round, or respelt its label or attributes.
+        source, target = edge.source, edge.target
+        scores = arcs[source, target] or arcs[target, source]
+        doubt = min(scores.values(), default=_GUESS)
+        score = doubt if edge.attributes else scores.get(edge.label, doubt)
+        return Certainty(
             score, score + whole[source] + whole[target], nearby[source] + nearby[target]
         )
 
     return {
-        "nodes": [Evidence(own[node.id], whole[node.id], nearby[node.id]) for node in graph.nodes],
-        "edges": [of_edge(edge.source, edge.target, edge.label) for edge in graph.edges],
+        "nodes": [Certainty(own[node.id], whole[node.id], nearby[node.id]) for node in graph.nodes],
+        "edges": list(map(of_edge, graph.edges)),
     }
 
 
