@@ -15,9 +15,8 @@ __version__ = "0.1.0"
 __all__ = ["Graph", "InputError", "MrpParserError", "Parser", "load", "read", "score", "write"]
 
 if TYPE_CHECKING:
-    from mrp_parser.api import load, score
+    from mrp_parser.api import load, read, score, write
     from mrp_parser.errors import InputError, MrpParserError
-    from mrp_parser.formats import read, write
     from mrp_parser.graph import Graph
     from mrp_parser.parsing.parser import Parser
 else:
@@ -27,9 +26,9 @@ else:
         "MrpParserError": "errors",
         "Parser": "parsing.parser",
         "load": "api",
-        "read": "formats",
+        "read": "api",
         "score": "api",
-        "write": "formats",
+        "write": "api",
     }
 
     def __getattr__(name: str) -> object:

@@ -1,11 +1,12 @@
-"""The functions that `mrp_parser` offers, besides `read` and `write`."""
+"""The functions that `mrp_parser` offers."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mrp_parser import formats, scoring
-from mrp_parser.errors import MrpParserError
+from mrp_parser.errors import OnError, UsageError
 from mrp_parser.formats.files import StrPath
 from mrp_parser.graph import Graph
 from mrp_parser.parsing import loading
@@ -28,19 +29,43 @@ def load(
     `threads` to torch's setting.
     """
     if archive is None:
-        raise MrpParserError(f"pass the path of a model archive. {NO_MODEL}")
+        raise UsageError(f"pass the path of a model archive. {NO_MODEL}")
     return loading.load(Settings(os.path.expanduser(archive), device, precision, threads))
 
 
+def read(path: StrPath, format: str | None = None) -> Iterator[Graph]:
+    """The graphs of a file, up to the first bad one, which raises `InputError`."""
+    return formats.read(os.path.expanduser(path), format)
+
+
+def write(
+    graphs: Graph | Iterable[Graph],
+    path: StrPath,
+    format: str | None = None,
+    on_error: OnError | None = None,
+) -> None:
+    """Write graphs to `path`, which changes only at the end.
+
+    A graph that the format cannot hold raises `InputError`, unless `on_error` takes that. Anything
+    else that it has no place for is logged as a warning.
+    """
+    graphs = [graphs] if isinstance(graphs, Graph) else graphs
+    formats.write(graphs, os.path.expanduser(path), format, on_error)
+
+
 def score(
-    gold: StrPath | Iterable[Graph],
-    system: StrPath | Iterable[Graph],
+    gold: StrPath | Graph | Iterable[Graph],
+    system: StrPath | Graph | Iterable[Graph],
     metric: str = "mrp",
     framework: str | None = None,
 ) -> scoring.Score:
-    """Compare two corpora, each a file or graphs. The result's `total.f1` is the usual figure."""
+    """Compare two files, corpora or graphs. The result's `total.f1` is the usual figure."""
+    if isinstance(gold, Graph) and isinstance(system, Graph):
+        system = replace(system, id=gold.id)  # they are a pair, whatever they are called
     return scoring.score(_graphs(gold), _graphs(system), metric, framework)
 
 
-def _graphs(corpus: StrPath | Iterable[Graph]) -> Iterable[Graph]:
-    return formats.read(corpus) if isinstance(corpus, str | os.PathLike) else corpus
+def _graphs(corpus: StrPath | Graph | Iterable[Graph]) -> Iterable[Graph]:
+    if isinstance(corpus, str | os.PathLike):
+        return map(formats.Record.graph, formats.graph_records(os.path.expanduser(corpus)))
+    return [corpus] if isinstance(corpus, Graph) else corpus

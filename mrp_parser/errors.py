@@ -1,8 +1,14 @@
 """The errors that users can mend, which commands print without a traceback."""
 
+from collections.abc import Callable
+
 
 class MrpParserError(Exception):
     """A problem with the user's files or settings."""
+
+
+class UsageError(MrpParserError):
+    """Arguments that are wrong whatever the files hold."""
 
 
 class InputError(MrpParserError):
@@ -26,6 +32,9 @@ class InputError(MrpParserError):
         place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
         graph = "" if self.graph_id is None else f"graph {self.graph_id}"
         return ": ".join(part for part in (place, graph, self.cause) if part)
+
+
+OnError = Callable[[InputError], object]
 
 
 def printable(text: str) -> str:

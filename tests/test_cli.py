@@ -116,13 +116,63 @@ def test_options_override_suffixes(run):
     assert run("validate out.data --from mrp") == (0, "1 graph, 0 invalid\n", "")
 
 
-def test_oracle_names_the_graph_it_cannot_rebuild_and_keeps_the_old_output(run):
-    formats.write([OWLS, replace(OWLS, id="mute", input=None)], "gold.mrp")
+def test_oracle_goes_on_past_graphs_that_it_cannot_read_rebuild_or_write(run):
+    graphs = [replace(OWLS, id="mute", input=None), replace(OWLS, id="a b"), OWLS]
+    Path("gold.mrp").write_text("{\n" + "".join(map(mrp.encode, graphs)))
+    status, _, err = run("oracle gold.mrp -o out.eds")
+    broken, mute, spaced, loss, count = err.splitlines()
+    assert (status, [graph.id for graph in formats.read("out.eds")]) == (1, ["owls"])
+    assert broken.startswith("gold.mrp:1: ") and mute.startswith("gold.mrp:2: graph mute: ")
+    assert spaced.startswith("gold.mrp:3: graph a b: cannot be written")
+    assert "no place for the text" in loss and "3 bad items" in count
+
+
+def test_oracle_keeps_the_old_output_if_it_has_nothing_to_write(run):
+    Path("junk.mrp").write_text("{")
+    Path("other.mrp").write_text('{"id": "bats", "framework": "alignment", "nodes": []}')
     before = Path("system.mrp").read_bytes()
-    status, _, err = run("oracle gold.mrp -o system.mrp")
-    assert status == 1
-    assert err.startswith("mrp-parser: gold.mrp:2: graph mute: ")
-    assert Path("system.mrp").read_bytes() == before
+    for arguments, message in [
+        ("junk.mrp", "gave no graph"),
+        ("gold.mrp --to sdp", "can hold none"),
+        ("gold.mrp --alignments other.mrp", "other.mrp: no graph has any of its ids"),
+    ]:
+        status, _, err = run(f"oracle {arguments} -o system.mrp")
+        assert (status, Path("system.mrp").read_bytes()) == (1, before) and message in err
+
+
+@pytest.mark.parametrize("command", ["oracle gold.mrp", "convert gold.mrp --framework EDS"])
+def test_the_default_output_is_mrp_on_stdout(run, command):
+    status, out, err = run(command)
+    assert (status, len(json.loads(out)["nodes"]), err) == (0, 3, "")
+
+
+def test_from_is_for_the_files_whose_names_do_not_tell(run, monkeypatch):
+    formats.write([OWLS], "out.txt", "penman")
+    formats.write([OWLS], "disguised.mrp", "penman")
+    with open("out.txt") as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        for names in "gold.mrp -", "out.txt gold.mrp", "disguised.mrp disguised.mrp":
+            status, out, _ = run(f"score {names} --from penman --json")
+            assert (status, json.loads(out)["all"]["f"]) == (0, 1)
+
+
+@pytest.mark.parametrize("command", ["score", "report -o page.html"])
+def test_files_that_cannot_be_compared_get_no_figures(run, command):
+    Path("junk.mrp").write_text("{")
+    formats.write([replace(OWLS, framework="ptg")], "ptg.mrp")
+    for names, message in [
+        ("junk.mrp gold.mrp", "junk.mrp: has no good graphs"),
+        ("gold.mrp junk.mrp", "junk.mrp: has no good graphs"),
+        ("gold.mrp ptg.mrp", "no framework in common: gold has eds, and the system ptg"),
+    ]:
+        status, out, err = run(f"{command} {names}")
+        assert (status, out, Path("page.html").exists()) == (1, "", False) and message in err
+
+
+def test_validate_wants_an_id_once_in_each_framework(run):
+    formats.write([OWLS, replace(OWLS, framework="ptg"), OWLS], "twice.mrp")
+    problem = "twice.mrp:3: graph owls: the id is already taken, at twice.mrp:1\n"
+    assert run("validate twice.mrp") == (1, "3 graphs, 1 invalid\n", problem)
 
 
 def test_validate_reports_every_bad_line(run):
@@ -130,8 +180,8 @@ def test_validate_reports_every_bad_line(run):
         "{broken\n",
         mrp.encode(OWLS),
         mrp.encode(replace(OWLS, id="two\nlines", tops=(9,))),
-        mrp.encode(replace(OWLS, nodes=(Node(2),), edges=())),
-        mrp.encode(OWLS).replace('"time"', '"date"'),
+        mrp.encode(replace(OWLS, id="bare", nodes=(Node(2),), edges=())),
+        mrp.encode(replace(OWLS, id="late")).replace('"time"', '"date"'),
     ]
     Path("bad.mrp").write_text("".join(lines))
     status, out, err = run("validate bad.mrp")
@@ -148,15 +198,17 @@ def test_validate_reports_every_bad_line(run):
         ("oracle gold.mrp --system none -o out.mrp", 2, "invalid choice: 'none'"),
         ("score gold.mrp absent.mrp", 1, "absent.mrp: cannot read"),
         ("score gold.mrp words.txt", 1, "words.txt: plain text holds no graphs"),
-        ("oracle gold.mrp", 1, "name an output with -o, or pass --trace"),
-        ("oracle gold.mrp --trace -o -", 1, "-o must name a file"),
-        ("oracle gold.mrp -o out.sdp", 1, "graph owls: cannot be written: SDP holds"),
-        ("score - -", 1, "only one"),
+        ("oracle gold.mrp --trace -o -", 2, "-o must name a file"),
+        ("score - -", 2, "only one"),
+        ("score gold.mrp gold.mrp --seed -1", 2, "--seed"),
+        ("report gold.mrp gold.mrp -o page.html --pictures -1", 2, "--pictures"),
+        ("report gold.mrp gold.mrp -o system.mrp", 2, "the suffix means mrp"),
+        ("convert gold.mrp -o new.xml", 2, "ucca is only read"),
         ("validate .", 1, "is a directory"),
         ("oracle gold.mrp -o ./gold.mrp", 1, "is also an input"),
         ("oracle gold.mrp -o link.mrp", 1, "is also an input"),
         ("oracle gold.mrp -o absent/out.mrp", 1, "absent/out.mrp: cannot write"),
-        ("oracle gold.mrp -o out.csv", 1, "out.csv: unknown suffix"),
+        ("oracle gold.mrp -o out.csv", 2, "out.csv: unknown suffix"),
     ],
 )
 def test_errors_are_one_line(run, command, status, message):
@@ -188,6 +240,41 @@ def test_a_closed_pipe_gives_one_line(command):
     os.close(writer)
     assert result.returncode == 141
     assert result.stderr == "mrp-parser: cannot write the output: Broken pipe\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["score system.mrp gold.mrp", "validate gold.mrp", "oracle gold.mrp --trace -o a.mrp"],
+)
+def test_stdout_is_not_appended_to_an_input(run, command):
+    stdout = os.dup(1)
+    with open("gold.mrp", "a") as gold:
+        os.dup2(gold.fileno(), 1)
+    try:
+        result = run(command)
+    finally:
+        os.dup2(stdout, 1)
+        os.close(stdout)
+    assert result == (1, "", "mrp-parser: stdout: is also an input; choose another output\n")
+
+
+@pytest.mark.parametrize(
+    ("stream", "command", "status", "message"),
+    [
+        ("stdout", "validate gold.mrp", 1, "cannot write the output"),
+        ("stdout", "convert gold.mrp -o a.mrp", 0, ""),
+        ("stdin", "validate -", 1, "-: cannot read"),
+        ("stderr", "validate absent.mrp", 1, ""),
+    ],
+)
+def test_a_closed_stream_fails_only_if_it_is_used(
+    run, monkeypatch, stream, command, status, message
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, stream, None)  # as Python leaves it after `>&-`
+        found, out, err = run(command)
+        getattr(sys, stream).close()
+    assert (found, out, err.count("\n")) == (status, "", bool(message)) and message in err
 
 
 def test_the_official_invalid_sample_is_invalid(run, mrp_data):

@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from mrp_parser import __version__
 from mrp_parser.cli import common, convert, corpus, init, oracle, parse, report, score, validate
-from mrp_parser.errors import MrpParserError
+from mrp_parser.errors import MrpParserError, UsageError
 
 COMMANDS = {
     "parse": parse,
@@ -41,6 +41,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    _replace_closed_streams()
     args = _parser().parse_args(argv)
     # By default Python would stop on the spot, and leave its temporary files and workers behind.
     on_termination = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
@@ -49,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except MrpParserError as error:
         common.report(f"mrp-parser: {error}")
-        status = FAILURE
+        status = USAGE if isinstance(error, UsageError) else FAILURE
     except KeyboardInterrupt:
         common.report("mrp-parser: interrupted")
         status = INTERRUPTED
@@ -71,6 +72,17 @@ def _parser() -> argparse.ArgumentParser:
         summary = (module.__doc__ or "").partition("\n")[0]
         module.add_arguments(commands.add_parser(name, help=summary, description=summary))
     return parser
+
+
+def _replace_closed_streams() -> None:
+    """Python makes them None. Opened the wrong way round, stdin and stdout fail only if used."""
+    for name, flags, mode in (
+        ("stdin", os.O_WRONLY, "r"),
+        ("stdout", os.O_RDONLY, "w"),
+        ("stderr", os.O_WRONLY, "w"),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, flags), mode))
 
 
 def _drain_stdout() -> None:

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from mrp_parser import formats, validation
 from mrp_parser.cli import common
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import InputError
 from mrp_parser.formats import anchoring, files, sdp
+from mrp_parser.formats.bad_items import BadItems
+from mrp_parser.formats.record import Item
 from mrp_parser.graph import Graph, same_framework
 
 
@@ -21,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_output(parser)
     parser.add_argument(
         "--framework",
+        type=str.lower,
         choices=sorted(validation.FLAVORS),
         help="take only this framework's graphs; for SDP, say which it holds",
     )
@@ -28,67 +31,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--id", action="append", default=[], help="take only this graph; can be repeated"
     )
     parser.add_argument(
-        "--text",
+        "--texts",
         metavar="FILE",
         help="the sentences, for formats that lack them: an id, a tab and the text on each line",
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.output is None and args.output_format is None:
-        raise MrpParserError("name a format with --to, or an output with -o")
-    output = files.STANDARD_STREAM if args.output is None else args.output
-    files.refuse_overwriting(output, *filter(None, (args.input, args.text)))
-    conversion = _Conversion(args)
-    formats.write(conversion.graphs(), output, args.output_format, conversion.refuse)
-    if conversion.has_text and formats.format_of(output, args.output_format) == "eds":
-        common.report("mrp-parser: warning: native EDS has no place for the text; eds-json has")
-    return conversion.bad.status()
+    output = args.output or files.STANDARD_STREAM
+    files.refuse_overwriting(output, *filter(None, (args.input, args.texts)))
+    bad = BadItems(common.report, common.warn)
+    bad.write(_items(args, bad), output, args.output_format)
+    return common.status(bad)
 
 
-class _Conversion:
-    def __init__(self, args: argparse.Namespace) -> None:
-        self.bad = common.BadItems()
-        self.has_text = False
-        self._args = args
-        self._texts = _texts(args.text) if args.text else None
-        self._sdp_framework = args.framework or "sdp"
+def _items(args: argparse.Namespace, bad: BadItems) -> Iterator[Item]:
+    """The chosen graphs, with what MRP needs and other formats leave unsaid."""
+    texts = _texts(args.texts) if args.texts else None
+    sdp_framework, found = args.framework, set()
+    for record in formats.graph_records(args.input, args.input_format):
+        with bad.skipping(record):
+            graph = record.graph()
+            if not _is_wanted(graph, args):
+                continue
+            if graph.framework == "sdp":
+                sdp_framework = sdp_framework or sdp.framework_by_labels(graph)
+                graph = replace(graph, framework=sdp_framework or "sdp")
+            if texts is not None:
+                if graph.id not in texts:
+                    raise InputError(f"{args.texts} has no text for it", graph_id=graph.id)
+                graph = anchoring.with_text(graph, texts[graph.id])
+            found.add(graph.id if args.id else "")
+            yield Item(graph, record.path, record.line)
+    # Raised here, these keep an earlier output.
+    for missing in (name for name in args.id if name not in found):
+        raise InputError(f"has no good graph with the id {missing!r}", args.input)
+    if not found:
+        raise InputError(f"has no {args.framework or 'good'} graphs", args.input)
 
-    def graphs(self) -> Iterator[Graph]:
-        args, found = self._args, set()
-        for self._record in common.graph_records(args.input, args.input_format):
-            with self.bad.skipping(self._record):
-                graph = self._record.graph()
-                if self._is_wanted(graph):
-                    graph = self._completed(graph)
-                    found.add(graph.id if args.id else "")
-                    self.has_text |= graph.input is not None
-                    yield graph
-        # Raised here, these keep an earlier output.
-        for missing in (name for name in args.id if name not in found):
-            raise InputError(f"has no good graph with the id {missing!r}", args.input)
-        if not found:
-            raise InputError(f"has no {args.framework or 'good'} graphs", args.input)
 
-    def refuse(self, error: InputError) -> None:
-        """Graphs are written one by one, so the one at fault is the latest read."""
-        self.bad.add(InputError(error.cause, self._record.path, self._record.line, error.graph_id))
-
-    def _is_wanted(self, graph: Graph) -> bool:
-        ids, framework = self._args.id, self._args.framework or graph.framework
-        return same_framework(graph.framework, framework) and (not ids or graph.id in ids)
-
-    def _completed(self, graph: Graph) -> Graph:
-        """With what MRP needs and other formats leave unsaid."""
-        if graph.framework == "sdp":
-            if self._sdp_framework == "sdp":
-                self._sdp_framework = sdp.framework_by_labels(graph) or "sdp"
-            graph = replace(graph, framework=self._sdp_framework)
-        if self._texts is None:
-            return graph
-        if graph.id not in self._texts:
-            raise InputError(f"{self._args.text} has no text for it", graph_id=graph.id)
-        return anchoring.with_text(graph, self._texts[graph.id])
+def _is_wanted(graph: Graph, args: argparse.Namespace) -> bool:
+    is_named = not args.id or graph.id in args.id
+    return is_named and same_framework(graph.framework, args.framework or graph.framework)
 
 
 def _texts(path: str) -> dict[str, str]:

@@ -10,6 +10,7 @@ from mrp_parser import formats
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError
 from mrp_parser.formats import files, profile
+from mrp_parser.formats.bad_items import BadItems
 from mrp_parser.graph import Graph
 
 # The sections of the Wall Street Journal, as DeepBank and the shared tasks divide them.
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sections, bad = _sections(args.checkout), common.BadItems()
+    sections, bad = _sections(args.checkout), BadItems(common.report, common.warn)
     splits = {
         split: [path for number in numbers for path in sections.get(number, ())]
         for split, numbers in SPLITS.items()
@@ -52,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
             counts[split] = len(ids)
     for split, count in counts.items():
         print(f"{Path(args.output, split)}.mrp.gz: {common.counted(count, 'graph')}")
-    return bad.status()
+    return common.status(bad)
 
 
 def _sections(checkout: str) -> dict[int, list[str]]:
@@ -68,10 +69,10 @@ def _sections(checkout: str) -> dict[int, list[str]]:
     return {n: paths[:1] if paths[0][-1].isdigit() else paths for n, paths in sections.items()}
 
 
-def _graphs(profiles: list[str], bad: common.BadItems, ids: list[str]) -> Iterator[Graph]:
+def _graphs(profiles: list[str], bad: BadItems, ids: list[str]) -> Iterator[Graph]:
     for path in profiles:
         try:
-            for graph in bad.graphs(formats.records(path)):
+            for graph in bad.graphs(map(formats.Record.outcome, formats.records(path))):
                 ids.append(graph.id)
                 yield graph
         except InputError as error:  # a table is missing or damaged

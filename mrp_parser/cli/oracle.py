@@ -12,11 +12,13 @@ from more_itertools import chunked
 from mrp_parser import formats, transitions
 from mrp_parser.alignment import AlignmentCompanion
 from mrp_parser.cli import common
-from mrp_parser.errors import MrpParserError
+from mrp_parser.errors import InputError, UsageError
+from mrp_parser.formats.bad_items import BadItems
 from mrp_parser.formats.companion import Companion
-from mrp_parser.formats.files import STANDARD_STREAM
+from mrp_parser.formats.files import STANDARD_STREAM, refuse_overwriting
+from mrp_parser.formats.record import Item
+from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.frameworks.replay import Replay, gold_sentence, replay
-from mrp_parser.graph import Graph
 
 _ITEMS_SHOWN = 5  # of each structure
 _GRAPHS_FITTED = 5000  # at once: enough for the aligner, and a bound on memory
@@ -37,32 +39,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.output is None and not args.trace:
-        raise MrpParserError("name an output with -o, or pass --trace")
-    if args.output == STANDARD_STREAM and args.trace:
-        raise MrpParserError("--trace prints to stdout, so -o must name a file")
-    if args.output is None:
-        deque(_rebuilt(args), maxlen=0)
+    output = args.output or STANDARD_STREAM
+    if args.trace and output == STANDARD_STREAM and (args.output or args.output_format):
+        raise UsageError("--trace prints to stdout, so -o must name a file")
+    for written in (output, STANDARD_STREAM) if args.trace else (output,):
+        refuse_overwriting(written, *filter(None, (args.gold, args.companion, args.alignments)))
+    bad = BadItems(common.report, common.warn)
+    if args.trace and not args.output:
+        deque(_rebuilt(args, bad), maxlen=0)
     else:
-        inputs = filter(None, (args.gold, args.companion, args.alignments))
-        formats.files.refuse_overwriting(args.output, *inputs)
-        formats.write(_rebuilt(args), args.output, args.output_format)
-    return 0
+        bad.write(_rebuilt(args, bad), output, args.output_format)
+    return common.status(bad)
 
 
-def _rebuilt(args: argparse.Namespace) -> Iterator[Graph]:
+def _sentences(args: argparse.Namespace, bad: BadItems) -> Iterator[Sentence]:
     companion = Companion(args.companion) if args.companion else None
     alignments = AlignmentCompanion(args.alignments) if args.alignments else None
-    sentences = (
-        gold_sentence(record.graph(), args.system, record.path, record.line, companion, alignments)
-        for record in common.graph_records(args.gold, args.input_format)
-    )
-    for corpus in chunked(sentences, _GRAPHS_FITTED):
+    is_aligned = False
+    for record in formats.graph_records(args.gold, args.input_format):
+        with bad.skipping(record):
+            graph = record.graph()
+            is_aligned |= alignments is not None and graph.id in alignments
+            yield gold_sentence(graph, args.system, record.path, record.line, companion, alignments)
+    if alignments and not is_aligned:
+        raise InputError("no graph has any of its ids", args.alignments)
+
+
+def _rebuilt(args: argparse.Namespace, bad: BadItems) -> Iterator[Item]:
+    for corpus in chunked(_sentences(args, bad), _GRAPHS_FITTED):
         for rebuilt in replay(corpus, args.system):
             if args.trace:
                 print(common.printable(f"# {rebuilt.graph.id}: {rebuilt.sentence.text}"))
                 print(*_aligned(list(_derivation(rebuilt))), sep="\n", end="\n\n")
-            yield rebuilt.graph
+            yield Item(rebuilt.graph, rebuilt.sentence.path, rebuilt.sentence.line)
 
 
 def _derivation(rebuilt: Replay) -> Iterator[tuple[str, ...]]:

@@ -14,16 +14,18 @@ from typing import get_args
 
 from mrp_parser import formats
 from mrp_parser.cli import common
-from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.formats import Record, files
+from mrp_parser.errors import InputError, UsageError
+from mrp_parser.formats import files
+from mrp_parser.formats.bad_items import BadItems
 from mrp_parser.formats.files import STANDARD_STREAM
-from mrp_parser.parsing import cluster, items, loading, reading, writing
-from mrp_parser.parsing.items import Outcome
-from mrp_parser.parsing.settings import NO_MODEL, Precision, Settings
+from mrp_parser.formats.record import Outcome, Record
+from mrp_parser.parsing import cluster, items, loading, reading
+from mrp_parser.parsing.settings import NO_MODEL, Precision, Settings, check_confidence
 from mrp_parser.parsing.shards import Shards
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    positive = common.at_least(1)
     parser.add_argument("files", nargs="*", metavar="FILE", help="the input (default: stdin)")
     parser.add_argument("--text", action="append", help="a line to parse, in place of files")
     parser.add_argument("--model", metavar="ARCHIVE", help="a model.tar.gz from allennlp train")
@@ -38,11 +40,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
     parser.add_argument("--precision", choices=get_args(Precision), help="default: the model's")
     parser.add_argument(
-        "--threads", type=_positive, metavar="N", help="default: all cores, or 1 for each worker"
+        "--threads", type=positive, metavar="N", help="default: all cores, or 1 for each worker"
     )
     parser.add_argument(
         "--batch-size",
-        type=_positive,
+        type=positive,
         default=items.BATCH_SIZE,
         metavar="N",
         help="sentences to parse at once (default: %(default)s)",
@@ -50,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument(
         "--workers",
-        type=_positive,
+        type=positive,
         metavar="N",
         help="parse on a local Dask cluster of N processes",
     )
@@ -65,27 +67,30 @@ def run(args: argparse.Namespace) -> int:
     atexit.register(gc.freeze)  # or Python would take a second to collect torch as it exits
     if args.workers or args.scheduler:
         return _run_on_cluster(args, settings, output, format)
-    return _write(args, _parsed(args, settings), output, format)
+    return _write(args, _parsed(args, settings, format), output, format)
 
 
 def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
     """The settings and the output's format. What can be refused without a model is refused here."""
     if args.text and (args.files or args.input_format):
-        raise MrpParserError("--text takes the place of FILE and --from; give one or the other")
+        raise UsageError("--text takes the place of FILE and --from; give one or the other")
     if args.model is None:
-        raise MrpParserError(f"pass --model ARCHIVE. {NO_MODEL}")
+        raise UsageError(f"pass --model ARCHIVE. {NO_MODEL}")
     settings = Settings(args.model, args.device, args.precision, args.threads)
     for path in args.files:
+        if " " in path and not os.path.exists(path):
+            raise InputError("there is no such file; to parse a sentence, pass --text", path)
         reading.records(path, args.input_format)  # checks the path, and reads nothing yet
     files.refuse_overwriting(output, *args.files, args.model)
-    format = formats.format_of(output, args.output_format)
-    writing.check_format(format, args.confidence)
+    format = formats.output_format(output, args.output_format)
+    check_confidence(args.confidence, format)
     return settings, format
 
 
-def _parsed(args: argparse.Namespace, settings: Settings) -> Iterator[list[Outcome]]:
+def _parsed(args: argparse.Namespace, settings: Settings, format: str) -> Iterator[list[Outcome]]:
     """A generator, so that the output is opened before the model loads."""
     parser = loading.load(settings)
+    parser.check_output(format)
     sentences = _sentences(args)
     paced = sentences if all(map(_is_file, args.files)) else items.with_pauses(sentences)
     for batch in items.batches(paced, args.batch_size):
@@ -93,7 +98,7 @@ def _parsed(args: argparse.Namespace, settings: Settings) -> Iterator[list[Outco
 
 
 def _run_on_cluster(args: argparse.Namespace, settings: Settings, output: str, format: str) -> int:
-    job = cluster.Job.of(settings, args.confidence)
+    job = cluster.Job.of(settings, args.confidence, format)
     path = Path(output)
     is_stream = output == STANDARD_STREAM or path.is_char_device() or path.is_fifo()
     with (
@@ -112,11 +117,9 @@ def _sentences(args: argparse.Namespace) -> Iterator[Outcome]:
         parse = formats.text.parse_line
         records = (Record("--text", n, line.removesuffix("\r"), parse) for n, line in lines)
         yield from reading.sentences(records, args.split_sentences)
+    read = reading.one_of_several if len(args.files) > 1 else reading.records
     for path in args.files:
-        # Line numbers alone would repeat from one file to the next.
-        prefix = f"{path}:" if len(args.files) > 1 else ""
-        found = reading.records(path, args.input_format)
-        yield from reading.sentences(found, args.split_sentences, prefix)
+        yield from reading.sentences(read(path, args.input_format), args.split_sentences)
 
 
 def _write(
@@ -131,11 +134,8 @@ def _write(
     )
     can_count = shown and STANDARD_STREAM not in args.files and all(map(_is_file, args.files))
     total = sum(1 for _ in _sentences(args)) if can_count else None
-    bad = common.BadItems()
-
-    def on_error(error: InputError) -> None:
-        with tqdm.external_write_mode(sys.stderr):
-            bad.add(error)
+    beside_bar = tqdm.external_write_mode
+    bad = BadItems(beside_bar(sys.stderr)(common.report), beside_bar(sys.stderr)(common.warn))
 
     with tqdm(total=total, unit=" sentences", disable=not shown, miniters=1) as bar:
 
@@ -145,18 +145,10 @@ def _write(
                 yield outcome
                 bar.update()
 
-        writing.write(outcomes(), output, format, on_error)
-    if format == "eds":
-        common.report("mrp-parser: warning: native EDS has no place for the text; eds-json has")
-    return bad.status()
+        bad.write(outcomes(), output, format)
+    return common.status(bad)
 
 
 def _is_file(path: str) -> bool:
     """And not a terminal or a pipe, which may keep us waiting and can be read only once."""
     return stat.S_ISREG(os.stat(sys.stdin.fileno() if path == STANDARD_STREAM else path).st_mode)
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)

@@ -2,9 +2,9 @@
 
 import argparse
 
-from mrp_parser import report
-from mrp_parser.cli import score
-from mrp_parser.errors import MrpParserError
+from mrp_parser import formats, report
+from mrp_parser.cli import common, score
+from mrp_parser.errors import UsageError
 from mrp_parser.formats import files
 
 
@@ -16,24 +16,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pictures",
         metavar="N",
-        type=int,
+        type=common.at_least(0),
         default=report.PICTURES,
         help="draw the N worst sentences (default: %(default)s)",
     )
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.pictures < 0:
-        raise MrpParserError("--pictures must be 0 or more")
-    inputs = score.Inputs(args.input_format, args.gold, args.system)
-    files.refuse_overwriting(args.output, args.gold, args.system)
+    inputs = score.Inputs(args.input_format, args.output, args.gold, args.system)
     files.check_writable(args.output)
+    if format := formats.format_by_suffix(args.output):
+        raise UsageError(f"{args.output}: the suffix means {format}, but the report is .html")
     with files.output(args.output) as stream:
         gold, system = inputs.read(args.gold), inputs.read(args.system)
         analysis = report.analyse(gold, system, args.framework, inputs.blame_latest)
-        if not analysis.sections:
-            raise MrpParserError(f"{args.gold}: no gold graph could be read")
         score.warn(analysis, args.system)
         page = report.page(analysis, args.gold, args.system, args.pictures, inputs.errors)
         stream.write(page.encode())
-    return inputs.status()
+    return common.status(inputs)

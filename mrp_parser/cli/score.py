@@ -5,9 +5,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mrp_parser import scoring
+from mrp_parser import formats, scoring
 from mrp_parser.cli import common
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import InputError, UsageError
+from mrp_parser.formats import files
+from mrp_parser.formats.bad_items import BadItems
 from mrp_parser.formats.files import STANDARD_STREAM
 from mrp_parser.graph import Graph
 from mrp_parser.scoring.pairs import Mismatches
@@ -16,14 +18,15 @@ _IDS_SHOWN = 10
 _POOLED = "all frameworks"
 
 
-class Inputs(common.BadItems):
+class Inputs(BadItems):
     """Reads the files to compare, and names their bad items."""
 
-    def __init__(self, format: str | None, *paths: str | None) -> None:
-        super().__init__()
+    def __init__(self, format: str | None, output: str, *paths: str) -> None:
+        super().__init__(common.report, common.warn)
         if paths.count(STANDARD_STREAM) > 1:
-            raise MrpParserError("only one of the files can be read from stdin")
-        self._format = format
+            raise UsageError("only one of the files can be read from stdin")
+        files.refuse_overwriting(output, *paths)
+        self._formats = dict.fromkeys([p for p in paths if _needs_format(p)] or paths, format)
         self.errors: list[InputError] = []
 
     def add(self, error: InputError) -> None:
@@ -31,14 +34,17 @@ class Inputs(common.BadItems):
         self.errors.append(error)
 
     def read(self, path: str) -> Iterator[Graph]:
-        for record in common.graph_records(path, self._format):
-            self._latest = record
-            yield from self.graphs([record])
+        graph = None
+        records = formats.graph_records(path, self._formats.get(path))
+        for graph in self.graphs(map(formats.Record.outcome, records)):
+            yield graph
+        if graph is None:
+            raise InputError("has no good graphs", path)
 
-    def blame_latest(self, error: InputError) -> None:
-        """A system graph is scored as soon as it is read, so the error is that one's."""
-        with self.skipping(self._latest):
-            raise error
+
+def _needs_format(path: str) -> bool:
+    """`--from` is meant for these files, if there are any, so that two formats can be compared."""
+    return formats.format_by_suffix(path) in (None, "text") or files.format_suffix(path) == ".json"
 
 
 def add_files(parser: argparse.ArgumentParser) -> None:
@@ -55,11 +61,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--against", metavar="OTHER", help="another parser's graphs, for a paired bootstrap"
     )
-    parser.add_argument("--seed", type=int, default=0, help="of the bootstrap (default: 0)")
+    parser.add_argument(
+        "--seed", type=common.at_least(0), default=0, help="of the bootstrap (default: 0)"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    inputs = Inputs(args.input_format, args.gold, args.system, args.against)
+    other = [] if args.against is None else [args.against]
+    inputs = Inputs(args.input_format, STANDARD_STREAM, args.gold, args.system, *other)
     gold = list(inputs.read(args.gold))
 
     def scored(path: str) -> scoring.Score:
@@ -75,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
         for name, part in _parts(score).items():
             tests[name] = scoring.bootstrap(part, others[name], seed=args.seed)
     print(json.dumps(_json(score, tests), indent=2) if args.json else _text(score, tests))
-    return inputs.status()
+    return common.status(inputs)
 
 
 def warn(notes: Mismatches, path: str) -> None:
@@ -88,7 +97,7 @@ def warn(notes: Mismatches, path: str) -> None:
         if ids:
             shown = ", ".join(ids[:_IDS_SHOWN]) + (", ..." if len(ids) > _IDS_SHOWN else "")
             count = common.counted(len(ids), "graph")
-            common.report(f"mrp-parser: warning: {count} {what}: {shown}")
+            common.warn(f"{count} {what}: {shown}")
 
 
 def _parts(score: scoring.Score) -> dict[str, scoring.Score]:

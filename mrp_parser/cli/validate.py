@@ -5,6 +5,8 @@ import argparse
 from mrp_parser import formats, validation
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError
+from mrp_parser.formats import files
+from mrp_parser.scoring.pairs import Key, key_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,9 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    files.refuse_overwriting(files.STANDARD_STREAM, args.file)
     total = invalid = 0
-    for record in common.graph_records(args.file, args.input_format):
-        errors = _errors(record)
+    places: dict[Key, str] = {}
+    for record in formats.graph_records(args.file, args.input_format):
+        errors = _errors(record, places)
         for error in errors:
             common.report(str(error))
         total += 1
@@ -24,7 +28,8 @@ def run(args: argparse.Namespace) -> int:
     return 1 if invalid else 0
 
 
-def _errors(record: formats.Record) -> list[InputError]:
+def _errors(record: formats.Record, places: dict[Key, str]) -> list[InputError]:
+    """`places` has where each id was first seen, and gains this one."""
     try:
         graph = record.graph()
     except InputError as error:
@@ -32,4 +37,7 @@ def _errors(record: formats.Record) -> list[InputError]:
     causes = validation.problems(graph)
     if record.parse is formats.mrp.parse_line:
         causes += validation.stamp_problems(graph)
+    if (key := key_of(graph)) in places:
+        causes.append(f"the id is already taken, at {places[key]}")
+    places.setdefault(key, f"{record.path}:{record.line}")
     return [InputError(cause, record.path, record.line, graph.id) for cause in causes]

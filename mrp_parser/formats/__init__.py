@@ -6,12 +6,14 @@ The suffix, before any `.gz`, `.bz2` or `.xz`, picks the format. Each format tha
 module with `SUFFIXES`, `records(path)` and, if it is also written, `encode(graph)`.
 """
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import InputError, MrpParserError, OnError, UsageError
 from mrp_parser.formats import (
+    capacity,
     conllu,
     eds,
     eds_json,
@@ -35,6 +37,8 @@ __all__ = [
     "Record",
     "encode",
     "format_of",
+    "graph_records",
+    "output_format",
     "read",
     "records",
     "write",
@@ -76,6 +80,9 @@ OUTPUTS = (*WRITABLE, "eds-json", *pictures.FORMATS)  # all that `write` takes
 
 _BY_SUFFIX = {suffix: name for name, module in FORMATS.items() for suffix in module.SUFFIXES}
 _BY_SUFFIX |= {f".{name}": name for name in pictures.FORMATS}
+_LOSSES_SHOWN = 10
+
+logger = logging.getLogger(__name__)
 
 
 def read(path: StrPath, format: str | None = None) -> Iterator[Graph]:
@@ -90,33 +97,42 @@ def records(path: StrPath, format: str | None = None) -> Iterator[Record]:
     name = format_of(path, format)
     if name not in FORMATS:
         raise InputError(f"{name} is only written; read {', '.join(FORMATS)}", path)
+    return _some(FORMATS[name].records(path), path)
+
+
+def _some(found: Iterator[Record], path: str) -> Iterator[Record]:
     empty = True
-    for record in FORMATS[name].records(path):
+    for record in found:
         empty = False
         yield record
     if empty:
         raise InputError("holds no graphs" if os.path.isdir(path) else "the file is empty", path)
 
 
+def graph_records(path: str, format: str | None = None) -> Iterator[Record]:
+    """The records of a file that must hold graphs, and not just sentences."""
+    found = records(path, format)
+    if format_of(path, format) == "text":
+        cause = "plain text holds no graphs; if it has some, name their format (--from)"
+        raise InputError(cause, path)
+    return found
+
+
 def write(
     graphs: Iterable[Graph],
     path: StrPath,
     format: str | None = None,
-    on_error: Callable[[InputError], object] | None = None,
+    on_error: OnError | None = None,
+    warn: Callable[[str], object] = logger.warning,
 ) -> None:
     """Write `graphs` to `path`, which changes only at the end. `-` is standard output.
 
     A graph that the format cannot hold raises `InputError`, or else goes to `on_error` and is
-    left out. If that leaves none, nothing is written.
+    left out. If that leaves none, nothing is written. `warn` is told once of what else is lost.
     """
     path = os.fspath(path)
-    if not (format in pictures.FORMATS and pictures.is_folder(path)):
-        files.check_writable(path)
-    name = format_of(path, format)
-    if name not in OUTPUTS:
-        cause = "cannot hold graphs" if name == "text" else "is only read"
-        raise InputError(f"{name} {cause}; write {', '.join(OUTPUTS)}", path)
-    encoded = _encoded(graphs, name, path, on_error)
+    name = output_format(path, format)
+    encoded = _encoded(graphs, name, path, on_error, warn)
     if name in pictures.FORMATS:
         return pictures.write(encoded, path, name)
     header, joiner, footer = (
@@ -131,9 +147,14 @@ def write(
 
 
 def _encoded(
-    graphs: Iterable[Graph], format: str, path: str, on_error: Callable[[InputError], object] | None
+    graphs: Iterable[Graph],
+    format: str,
+    path: str,
+    on_error: OnError | None,
+    warn: Callable[[str], object],
 ) -> Iterator[tuple[Graph, bytes]]:
-    written = refused = False
+    written = refused = lacks_text = False
+    lost: set[str] = set()
     for graph in graphs:
         try:
             data = encode(graph, format, path)
@@ -144,9 +165,16 @@ def _encoded(
             refused = True
         else:
             written = True
+            lacks_text |= graph.input is None
+            lost.update(capacity.losses(graph, format))
             yield graph, data
     if refused and not written:
         raise MrpParserError(f"{path}: not written, since {format} can hold none of the graphs")
+    if lost:
+        names = ", ".join(sorted(lost)[:_LOSSES_SHOWN]) + ", ..." * (len(lost) > _LOSSES_SHOWN)
+        warn(f"{format} has no place for {names}; mrp has")
+    if lacks_text and format == "mrp":
+        warn('a graph without "input" is not valid MRP; convert --texts FILE supplies the text')
 
 
 def encode(graph: Graph, format: str, path: str) -> bytes:
@@ -162,12 +190,28 @@ def encode(graph: Graph, format: str, path: str) -> bytes:
         raise InputError(f"cannot be written: {cause}", path, None, graph.id) from None
 
 
+def output_format(path: str, format: str | None = None) -> str:
+    """The format to write, or an error before any work is spent. A path ending in / gets SVG."""
+    if format is None and path.endswith(("/", os.sep)):
+        format = "svg"
+    if not (format in pictures.FORMATS and pictures.is_folder(path)):
+        files.check_writable(path)
+    try:
+        name = format_of(path, format)
+    except InputError as error:
+        raise UsageError(str(error)) from None
+    if name not in OUTPUTS:
+        cause = "cannot hold graphs" if name == "text" else "is only read"
+        raise UsageError(f"{path}: {name} {cause}; write {', '.join(OUTPUTS)}")
+    return name
+
+
 def format_of(path: StrPath, format: str | None = None) -> str:
     """The name of the format of `path`: `format` if given, or else what the path says."""
     if format is not None:
         if format not in FORMATS and format not in OUTPUTS:
             known = ", ".join(dict.fromkeys([*FORMATS, *OUTPUTS]))
-            raise MrpParserError(f"unknown format {format!r}; choose from {known}")
+            raise UsageError(f"unknown format {format!r}; choose from {known}")
         return format
     path = os.fspath(path)
     if path == files.STANDARD_STREAM:

@@ -21,12 +21,12 @@ from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_id_value,
 from mrp_parser import dependencies
 from mrp_parser.dependencies import EMPTY, TAGS, Dependency
 from mrp_parser.errors import InputError
-from mrp_parser.formats import tables
+from mrp_parser.formats import capacity, tables
 from mrp_parser.formats.record import Record
 from mrp_parser.formats.tables import NOTHING
-from mrp_parser.graph import Anchor, Graph, NamedValues, Node, Token, same_framework
+from mrp_parser.graph import Anchor, Graph, NamedValues, Node, Token
 
-SUFFIXES: tuple[str, ...] = (".conllu",)
+SUFFIXES: tuple[str, ...] = (".conllu", ".conll")
 HEADER = ""
 LAYOUT = "conllu"  # the key in the metadata
 
@@ -50,7 +50,7 @@ def records(path: str) -> Iterator[Record]:
     return tables.records(path, _parse)
 
 
-def _parse(default_id: str, text: str, path: str, line: int) -> Graph:
+def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
     lines = tables.lines(text, path, line)
     comments = [text for _, text in lines if text.startswith("#")]
     stated = {match[1]: match[2] for match in map(_COMMENT.match, comments) if match}
@@ -172,10 +172,9 @@ def _dependencies(rows: list[_Row]) -> tuple[list[Dependency], list[Dependency]]
 
 
 def encode(graph: Graph) -> str:
+    capacity.check_framework("conllu", graph.framework)
     if graph.framework == "ucca":
         graph = dependencies.from_ucca(graph)
-    if not same_framework(graph.framework, "ud"):
-        raise ValueError(f"CoNLL-U holds Universal Dependencies and UCCA, not {graph.framework}")
     tables.require_words(dependencies.words(graph))
     comments, ranges = _layout(graph)
     rows = []

@@ -24,7 +24,7 @@ from delphin.lnk import Lnk
 
 from mrp_parser import validation
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files, mrp, record, trees
+from mrp_parser.formats import capacity, files, mrp, record, trees
 from mrp_parser.formats.record import Record
 from mrp_parser.graph import Anchor, Edge, Graph
 
@@ -54,7 +54,7 @@ def _lines(path: str) -> Iterator[tuple[int, int, str]]:
         yield item, number, line
 
 
-def _parse(default_id: str, text: str, path: str, line: int) -> Graph:
+def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
     files.check_text(text, path, line)
     named = _IDENTIFIER.match(text.lstrip())
     graph_id = named[1] if named else default_id
@@ -133,8 +133,7 @@ def _node_to_json(node: delphin.Node) -> mrp.Json:
 
 def to_delphin(graph: Graph) -> delphin.EDS:
     """Raises `ValueError` if PyDelphin's structure cannot hold the whole graph."""
-    if graph.framework != "eds":
-        raise ValueError(f"the format holds EDS, not {graph.framework}")
+    capacity.check_framework("eds", graph.framework)
     if len(graph.tops) > 1:
         raise ValueError(f"an EDS has one top, and there are {len(graph.tops)}")
     variables = _per_node(graph, VARIABLES)

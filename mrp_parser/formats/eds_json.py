@@ -11,7 +11,6 @@ PyDelphin puts a whole corpus on one line, so graphs are found by their braces a
 import json
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from delphin.codecs import edsjson as codec
 from delphin.exceptions import PyDelphinException
@@ -68,7 +67,7 @@ def records(path: str) -> Iterator[Record]:
             end, item = None, record.refused(error.cause, path, window.line)
         else:
             text = window.text[window.start : end]
-            item = Record(path, window.line, text, partial(_parse, str(number)))
+            item = Record(path, window.line, text, _parse, str(number))
         yield item
         window.move(end or window.start + 1)
         if end is None:
@@ -93,7 +92,7 @@ def _end_of_graph(text: str, start: int) -> int:
     )
 
 
-def _parse(default_id: str, text: str, path: str, line: int) -> Graph:
+def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
     files.check_text(text, path, line)
     graph_id = default_id
     try:

@@ -69,7 +69,8 @@ def refuse_overwriting(output: str, *inputs: str) -> None:
     for path in inputs:
         read = _status(0 if path == STANDARD_STREAM else path)
         if read and os.path.samestat(read, written):
-            raise MrpParserError(f"{output}: is also an input; choose another output")
+            name = "stdout" if output == STANDARD_STREAM else output
+            raise MrpParserError(f"{name}: is also an input; choose another output")
         if Path(os.path.realpath(path)) in folders:
             raise MrpParserError(f"{output}: is a part of the input {path}; choose another output")
 

@@ -37,11 +37,11 @@ def records(path: str) -> Iterator[Record]:
     return (Record(path, line, text, parse_line) for line, text in files.filled_lines(path))
 
 
-def parse_line(text: str, path: str, line: int) -> Graph:
+def parse_line(text: str, path: str, line: int, default_id: str = "") -> Graph:
     """The graph on one line of a file. Without an `id`, it takes the line's number."""
     try:
         files.check_text(text, path, line)
-        return from_json(strict_json.loads(text), str(line))
+        return from_json(strict_json.loads(text), default_id or str(line))
     except InputError as error:
         hint = "; if it is EDS JSON, pass --from eds-json" if _EDS_JSON.match(text) else ""
         graph_id = error.graph_id or _leading_id(text)

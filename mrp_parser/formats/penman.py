@@ -17,7 +17,7 @@ from dataclasses import replace
 import penman
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import anchoring, eds, files, record, trees
+from mrp_parser.formats import anchoring, capacity, eds, files, record, trees
 from mrp_parser.formats.ids import shared_task_id
 from mrp_parser.formats.record import Record
 from mrp_parser.graph import Graph, Token
@@ -68,7 +68,7 @@ def _continues(previous: str, text: str) -> bool:
     return not text.startswith("(") or previous.rsplit(None, 1)[-1].startswith(":")
 
 
-def _parse(default_id: str, text: str, path: str, line: int) -> Graph:
+def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
     files.check_text(text, path, line)
     lines, fields = text.split("\n"), dict[str, str]()
     for index, comment in enumerate(lines):
@@ -160,12 +160,11 @@ def to_penman(graph: Graph) -> penman.Graph:
 
 
 def _to_tree(graph: Graph) -> penman.Tree:
+    capacity.check_framework("penman", graph.framework)
     if graph.framework == "eds":
         fields, tree = {"id": graph.id, "framework": "eds"}, trees.layout(eds.to_attributes(graph))
-    elif graph.framework == "amr":
-        fields, tree = _as_read(graph)
     else:
-        raise ValueError(f"PENMAN holds AMR and EDS, not {graph.framework}")
+        fields, tree = _as_read(graph)
     if _text(fields, trees.ALIGNMENTS in graph.metadata) != (graph.input, graph.tokens):
         fields = {key: value for key, value in fields.items() if key not in _TEXT_FIELDS}
         if graph.input is not None:

@@ -93,7 +93,7 @@ def _rows(
             damaged.append(record.refused(getattr(error, "cause", str(error)[:80]), path, line))
 
 
-def _parse(graph_id: str, sentence: str, mrs: str, path: str, line: int) -> Graph:
+def _parse(graph_id: str, sentence: str, mrs: str, path: str, line: int, _: str) -> Graph:
     from delphin.codecs import simplemrs
     from delphin.eds import from_mrs
 

@@ -15,10 +15,10 @@ import re
 from collections.abc import Iterator
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import tables
+from mrp_parser.formats import capacity, tables
 from mrp_parser.formats.record import Record
 from mrp_parser.formats.tables import NOTHING
-from mrp_parser.graph import Anchor, Edge, Graph, Node, Token, same_framework
+from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
 from mrp_parser.tokens import tokens_around
 
 SUFFIXES: tuple[str, ...] = (".sdp",)
@@ -37,7 +37,7 @@ def records(path: str) -> Iterator[Record]:
     return tables.records(path, _parse, HEADER.strip())
 
 
-def _parse(default_id: str, text: str, path: str, line: int) -> Graph:
+def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
     lines = tables.lines(text, path, line)
     graph_id = (text.startswith("#") and lines.pop(0)[1][1:].strip()) or default_id
     rows = [[cell or NOTHING for cell in tables.cells(text)] for _, text in lines]
@@ -91,8 +91,7 @@ def framework_by_labels(graph: Graph) -> str | None:
 
 
 def encode(graph: Graph) -> str:
-    if not same_framework(graph.framework, "sdp"):
-        raise ValueError(f"SDP holds semantic dependencies, not {graph.framework}")
+    capacity.check_framework("sdp", graph.framework)
     tokens = graph.tokens or tokens_around(graph)
     tables.require_words(tokens)
     names = (name for node in graph.nodes for name, _ in node.properties)

@@ -1,18 +1,16 @@
 """What CoNLL-U and SDP share: a row for each token, and a blank line after each sentence."""
 
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator, Sized
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats import files, record
 from mrp_parser.formats.record import Record
-from mrp_parser.graph import Graph, Value
+from mrp_parser.graph import Value
 
 NOTHING = "_"
 
 
-def records(
-    path: str, parse: Callable[[str, str, str, int], Graph], header: str | None = None
-) -> Iterator[Record]:
+def records(path: str, parse: record.Parse, header: str | None = None) -> Iterator[Record]:
     return record.blocks(path, _lines(path, header), parse)
 
 

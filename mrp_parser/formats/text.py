@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mrp_parser.errors import InputError
 from mrp_parser.formats import files
 from mrp_parser.formats.record import Record
 from mrp_parser.graph import Graph
@@ -15,7 +16,11 @@ def records(path: str) -> Iterator[Record]:
             yield Record(path, line, text, parse_line)
 
 
-def parse_line(text: str, path: str, line: int) -> Graph:
+def parse_line(text: str, path: str, line: int, default_id: str = "") -> Graph:
     """A graph without nodes, whose id is the line's number."""
-    files.check_text(text, path, line)
-    return Graph(id=str(line), input=text)
+    graph = Graph(default_id or str(line), text)
+    try:
+        files.check_text(text, path, line)
+    except InputError as error:
+        raise InputError(error.cause, path, line, graph.id) from None
+    return graph

@@ -58,15 +58,15 @@ def records(path: str) -> Iterator[Record]:
         except InputError as error:
             yield record.refused(error.cause, file, error.line or 1)
         else:
-            yield Record(file, line, text, _parse)
+            yield Record(file, line, text, _parse, Path(file).stem)
 
 
-def _parse(text: str, path: str, line: int) -> Graph:
+def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
     files.check_text(text, path, line)
     graph_id = None
     try:
         root = _tree(text)
-        graph_id = shared_task_id(root.attributes.get("passageID") or Path(path).stem)
+        graph_id = shared_task_id(root.attributes.get("passageID") or default_id)
         return _graph(graph_id, root)
     except InputError as error:
         raise InputError(error.cause, path, line + (error.line or 1) - 1, graph_id) from None

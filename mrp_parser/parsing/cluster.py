@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from mrp_parser import __version__
 from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.formats.record import Outcome
 from mrp_parser.parsing import loading, shards
-from mrp_parser.parsing.items import Outcome
 from mrp_parser.parsing.settings import Settings
 from mrp_parser.parsing.shards import Shards
 
@@ -37,17 +37,18 @@ _IGNORE_INTERRUPTS = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN
 
 @dataclass(frozen=True)
 class Job:
-    """All but the input that decides the graphs."""
+    """All but the input that decides the output."""
 
     settings: Settings
     confidence: bool
+    format: str
     model: str  # its digest
     version: str = __version__
 
     @classmethod
-    def of(cls, settings: Settings, confidence: bool) -> Self:
+    def of(cls, settings: Settings, confidence: bool, format: str) -> Self:
         settings = replace(settings, archive=os.path.abspath(settings.archive))
-        return cls(settings, confidence, _digest(settings.archive))
+        return cls(settings, confidence, format, _digest(settings.archive))
 
 
 class _Task(NamedTuple):
@@ -136,6 +137,7 @@ def _finish(task: _Task) -> list[Outcome]:
 def _work(job: Job, batch: list[Outcome]) -> list[Outcome]:
     with _LOADING:
         parser = _parser(job)
+    parser.check_output(job.format)
     return parser.parse_batch(batch, job.confidence)
 
 

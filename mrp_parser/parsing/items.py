@@ -1,16 +1,12 @@
-"""Sentences on their way through the parser, the limits on them, and their batches.
+"""Sentences on their way through the parser, the limits on them, and their batches."""
 
-A bad item travels as an `InputError` in the place of its sentence, so that it keeps its order
-and stops no other.
-"""
-
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from queue import Empty, Queue
 from threading import Thread
-from typing import NamedTuple
 
 from mrp_parser.errors import InputError
+from mrp_parser.formats.record import Item, Outcome
 from mrp_parser.graph import Graph, Token
 
 MAX_TOKENS = 5_000
@@ -22,21 +18,6 @@ _BATCH_CHARACTERS = 250_000  # twice a usual batch's, so that long sentences nee
 _PAUSE = 0.05  # seconds without input, after which its writer may be waiting for an answer
 
 _SPLIT_IT = "split it into sentences (--split-sentences)"
-
-
-class Item(NamedTuple):
-    """A graph, before or after parsing, and where its sentence was read."""
-
-    graph: Graph
-    path: str | None = None
-    line: int | None = None
-
-    def error(self, cause: str) -> InputError:
-        return InputError(cause, self.path, self.line, self.graph.id)
-
-
-Outcome = Item | InputError
-OnError = Callable[[InputError], object]
 
 
 def admit(graph: Graph, path: str | None = None, line: int | None = None) -> Outcome:

@@ -10,12 +10,13 @@ from allennlp.nn.util import move_to_device
 
 from mrp_parser.dataset_readers.batching import cut, pieces
 from mrp_parser.dataset_readers.graph_reader import GraphReader, sentence_of
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import InputError, MrpParserError, OnError
+from mrp_parser.formats import capacity
+from mrp_parser.formats.record import Item, Outcome
 from mrp_parser.graph import Graph
 from mrp_parser.models.graph_parser import GraphParser
 from mrp_parser.modules.tensors import Words
 from mrp_parser.parsing import items
-from mrp_parser.parsing.items import Item, OnError, Outcome
 from mrp_parser.parsing.process import release_memory, using_threads, without_collection
 
 # Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
@@ -49,9 +50,10 @@ class Parser:
     ) -> Iterator[Graph]:
         """A graph for each sentence, in order, reading at most `batch_size` ahead.
 
-        A string's id is its position, from 1. A `Graph` gives its id, text and tokens. With
-        `confidence`, `metadata["confidence"]` has a probability for each node and edge. A
-        sentence that is refused raises `InputError` in its turn, or is passed to `on_error`.
+        A string's id is its position, from 1, and a line end or a BOM is no part of it. A `Graph`
+        gives its id, text and tokens. With `confidence`, `metadata["confidence"]` has a
+        probability for each node and edge. A sentence that is refused raises `InputError` in its
+        turn, or is passed to `on_error`.
         """
         if isinstance(sentences, str):
             raise TypeError("parse_many takes several sentences; for one, call parse")
@@ -60,6 +62,13 @@ class Parser:
         admitted = (items.admit(_as_graph(s, number)) for number, s in enumerate(sentences, 1))
         parsed = (self.parse_batch(b, confidence) for b in items.batches(admitted, batch_size))
         return _graphs(chain.from_iterable(parsed), on_error)
+
+    def check_output(self, format: str) -> None:
+        """Refuse a format that could hold none of this model's graphs."""
+        try:
+            capacity.check_framework(format, self._model.framework.graphs)
+        except ValueError as error:
+            raise MrpParserError(f"the model's graphs cannot be written: {error}") from None
 
     def parse_batch(self, batch: Sequence[Outcome], confidence: bool = False) -> list[Outcome]:
         """An outcome for each one given."""
@@ -106,7 +115,8 @@ class Parser:
 
 def _as_graph(sentence: str | Graph, number: int) -> Graph:
     if isinstance(sentence, str):
-        return Graph(str(number), sentence)
+        line = sentence.removesuffix("\n").removesuffix("\r")
+        return Graph(str(number), line.removeprefix("\ufeff") if number == 1 else line)
     if not isinstance(sentence, Graph):
         raise TypeError(f"sentence {number} is of type {type(sentence).__name__}, not str or Graph")
     return sentence

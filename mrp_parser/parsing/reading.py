@@ -1,19 +1,23 @@
 """The sentences of files, whatever their format."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 
 from mrp_parser import formats
 from mrp_parser.errors import InputError
-from mrp_parser.formats import Record, files, mrp, text
+from mrp_parser.formats import files, mrp, text
+from mrp_parser.formats.record import Item, Outcome, Record, refused
 from mrp_parser.parsing import items, prose
-from mrp_parser.parsing.items import Item, Outcome
 
 _JSON_OBJECT = re.compile(r'\ufeff?\s*\{\s*["}]')
+# How these formats begin, and prose does not.
+_OPENINGS = {
+    "sdp": re.compile(r"#SDP 20"),
+    "penman": re.compile(r"#\s*::\w"),
+    "conllu": re.compile(r"#\s*(new(doc|par)\b|[\w.]+ ?=)|1(-[0-9]+)?(\t[^\t]+){9}\s*$"),
+}
 
 
 def records(path: str, format: str | None = None) -> Iterator[Record]:
@@ -23,7 +27,7 @@ def records(path: str, format: str | None = None) -> Iterator[Record]:
     """
     files.check_readable(path)
     if not (format or formats.format_by_suffix(path) or os.path.isdir(path)):
-        return (json_or_text(path, number, line) for number, line in files.lines(path))
+        return _unlabelled(path)
     format = formats.format_of(path, format)
     if format == "text":
         return (Record(path, number, line, text.parse_line) for number, line in files.lines(path))
@@ -33,16 +37,34 @@ def records(path: str, format: str | None = None) -> Iterator[Record]:
     return formats.FORMATS[format].records(path)
 
 
+def _unlabelled(path: str) -> Iterator[Record]:
+    has_begun = False
+    for number, line in files.lines(path):
+        for format, opening in () if has_begun else _OPENINGS.items():
+            if opening.match(line):
+                cause = f"this looks like {format}; pass --from {format}, or --from text"
+                raise InputError(cause, path, number)
+        has_begun = has_begun or line.strip()[:1] not in ("", "#")
+        yield json_or_text(path, number, line)
+
+
+def one_of_several(path: str, format: str | None) -> Iterator[Record]:
+    """Default ids get the file's name. Where it cannot be read on, the rest is one bad item."""
+    try:
+        for record in records(path, format):
+            yield record.with_prefix(f"{path}:")
+    except InputError as error:
+        yield refused(error.cause, error.path or path, error.line or 1)
+
+
 def json_or_text(path: str, number: int, line: str) -> Record:
     return Record(path, number, line, (mrp if _JSON_OBJECT.match(line) else text).parse_line)
 
 
-def sentences(
-    records: Iterable[Record], split: bool = False, prefix: str = ""
-) -> Iterator[Outcome]:
-    """`split` takes the text as running prose. `prefix` goes before ids that are line numbers."""
+def sentences(records: Iterable[Record], split: bool = False) -> Iterator[Outcome]:
+    """`split` takes the text as running prose."""
     for is_text, run in groupby(records, _is_text):
-        outcomes: Iterable[Outcome] = (_decode(record, prefix) for record in run)
+        outcomes: Iterable[Outcome] = map(Record.outcome, run)
         if not is_text:
             outcomes = _each_split(outcomes) if split else outcomes
         elif split:
@@ -50,24 +72,6 @@ def sentences(
         else:
             outcomes = (o for o in outcomes if isinstance(o, InputError) or _has_text(o))
         yield from (items.admit(*o) if isinstance(o, Item) else o for o in outcomes)
-
-
-def _decode(record: Record, prefix: str) -> Outcome:
-    try:
-        graph = record.graph()
-    except InputError as error:
-        # A line of text that cannot be read still has its id.
-        graph_id = f"{prefix}{record.line}" if _is_text(record) else error.graph_id
-        return InputError(error.cause, record.path, error.line or record.line, graph_id)
-    if prefix and graph.id.isdigit() and _lacks_id(record):
-        graph = replace(graph, id=prefix + graph.id)
-    return Item(graph, record.path, record.line)
-
-
-def _lacks_id(record: Record) -> bool:
-    if record.parse is mrp.parse_line:
-        return json.loads(record.text.removeprefix("\ufeff")).get("id") is None
-    return _is_text(record)
 
 
 def _each_split(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import InputError, UsageError
 
 Precision = Literal["int8", "float32", "bfloat16"]
 
@@ -13,6 +13,11 @@ NO_MODEL = (
     "No model comes with the package. To train one, run `mrp-parser init` for a config and sample "
     "data, and then `allennlp train CONFIG -s FOLDER`, which writes FOLDER/model.tar.gz"
 )
+
+
+def check_confidence(confidence: bool, format: str) -> None:
+    if confidence and format != "mrp":
+        raise UsageError(f"{format} has no place for confidences; write mrp")
 
 
 @dataclass(frozen=True)
@@ -26,12 +31,12 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"cpu|cuda(:[0-9]+)?", self.device):
-            raise MrpParserError(f"no device {self.device!r}; choose from cpu, cuda, cuda:N")
+            raise UsageError(f"no device {self.device!r}; choose from cpu, cuda, cuda:N")
         if self.precision not in (None, *get_args(Precision)):
             names = ", ".join(get_args(Precision))
-            raise MrpParserError(f"no precision {self.precision!r}; choose from {names}")
+            raise UsageError(f"no precision {self.precision!r}; choose from {names}")
         if self.threads is not None and self.threads < 1:
-            raise MrpParserError(f"threads must be at least 1, not {self.threads}")
+            raise UsageError(f"threads must be at least 1, not {self.threads}")
         if not os.path.exists(self.archive):
             raise InputError("there is no such model archive", self.archive)
 

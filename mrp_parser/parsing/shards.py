@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats import files, mrp
-from mrp_parser.parsing.items import Item, Outcome
+from mrp_parser.formats.record import Item, Outcome
 
 _SUFFIX = ".shard"
 

@@ -11,26 +11,16 @@ from overrides import overrides
 
 from mrp_parser import formats
 from mrp_parser.dataset_readers.graph_reader import GraphReader
-from mrp_parser.errors import InputError, MrpParserError, printable
-from mrp_parser.formats import Record, mrp
+from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.formats import mrp
+from mrp_parser.formats.bad_items import BadItems
+from mrp_parser.formats.record import Item, Outcome, Record
 from mrp_parser.models.graph_parser import GraphParser
-from mrp_parser.parsing import items, reading, writing
-from mrp_parser.parsing.items import Item, Outcome
+from mrp_parser.parsing import items, reading
 from mrp_parser.parsing.parser import Parser
+from mrp_parser.parsing.settings import check_confidence
 
 logger = logging.getLogger(__name__)
-
-
-class _Run:
-    """One `allennlp predict`, which goes on after a bad item."""
-
-    def __init__(self) -> None:
-        self.waiting: deque[Item] = deque()  # read, and not yet written
-        self.skipped = 0
-
-    def skip(self, error: InputError) -> None:
-        logger.error("%s", printable(str(error)))
-        self.skipped += 1
 
 
 @Predictor.register("mrp_parser")
@@ -53,7 +43,8 @@ class GraphPredictor(Predictor):
         super().__init__(model, dataset_reader)
         self._parser = Parser(model, dataset_reader)
         self._confidence = confidence
-        self._run: _Run | None = None
+        self._bad: BadItems | None = None  # during `allennlp predict`, which goes on after one
+        self._waiting: deque[Item] = deque()  # read by it, and not yet written
 
     def predict(self, sentence: str) -> JsonDict:
         return self.predict_json({"input": sentence})
@@ -78,31 +69,33 @@ class GraphPredictor(Predictor):
                 item = _item(outcome)
                 instance = self._parser.instance(item)
             except InputError as error:
-                if self._run is None:
+                if self._bad is None:
                     raise
-                self._run.skip(error)
+                self._bad.add(error)
                 continue
-            if self._run:
-                self._run.waiting.append(item)
+            if self._bad:
+                self._waiting.append(item)
             yield item, instance
 
     @overrides
     def write_predictions(self, predictions: Iterator[JsonDict], path: str | None) -> None:
         """The suffix names the format. Without a writable one, it is MRP."""
-        self._run = run = _Run()
-        parsed = (run.waiting.popleft()._replace(graph=mrp.from_json(p, "")) for p in predictions)
+        self._bad = bad = BadItems(logger.error, logger.warning)
+        parsed = (self._waiting.popleft()._replace(graph=mrp.from_json(p, "")) for p in predictions)
         try:
             if path is None:
                 deque(parsed, maxlen=0)
             else:
                 format = formats.format_by_suffix(path)
                 format = format if format and format in formats.OUTPUTS else "mrp"
-                writing.check_format(format, self._confidence)
-                writing.write(parsed, path, format, run.skip)
+                check_confidence(self._confidence, format)
+                self._parser.check_output(format)
+                bad.write(parsed, path, format)
         finally:
-            self._run = None
-        if run.skipped:
-            raise MrpParserError(f"bad items were left out: {run.skipped:,}")
+            self._bad = None
+            self._waiting.clear()
+        if bad.count:
+            raise MrpParserError(f"bad items were left out: {bad.count:,}")
 
     @overrides
     def predict_instance(self, instance: Instance) -> JsonDict:

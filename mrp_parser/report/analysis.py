@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mrp_parser.drawing import Marks
+from mrp_parser.errors import OnError
 from mrp_parser.graph import OTHER_NAMES, Graph
 from mrp_parser.report.differences import Mistake, mistakes, sides
 from mrp_parser.scoring import Counts, Score, mrp
-from mrp_parser.scoring.corpus import OnError, survive
+from mrp_parser.scoring.corpus import survive
 from mrp_parser.scoring.pairs import Mismatches, on_gold_text, pair_off
 
 # What each framework's literature reports, beside the MRP metric.
@@ -95,7 +96,7 @@ def analyse(
     gold: Iterable[Graph],
     system: Iterable[Graph],
     framework: str | None = None,
-    on_error: OnError = None,
+    on_error: OnError | None = None,
 ) -> Analysis:
     """Pair and compare graphs as `scoring.score` does, under the MRP metric."""
     analysis = Analysis()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, Self
 
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import InputError, MrpParserError, OnError
 from mrp_parser.graph import Graph
 from mrp_parser.scoring.attachment import LAS
 from mrp_parser.scoring.correspondence import TooLargeError
@@ -27,8 +27,6 @@ METRICS: dict[str, Metric] = {
     "smatch": SMATCH,
     "las": LAS,
 }
-
-OnError = Callable[[InputError], None] | None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -112,7 +110,7 @@ def score(
     system: Iterable[Graph],
     metric: str = "mrp",
     framework: str | None = None,
-    on_error: OnError = None,
+    on_error: OnError | None = None,
 ) -> Score:
     """Score graphs paired by language, framework and id. Only `gold` is held in memory.
 
@@ -126,7 +124,7 @@ def score(
 
 
 def survive(
-    add: Callable[[Graph, Graph], None], gold: Graph, system: Graph, on_error: OnError
+    add: Callable[[Graph, Graph], None], gold: Graph, system: Graph, on_error: OnError | None
 ) -> None:
     """Add a pair, or if it is too large to search, say so and add its gold graph alone."""
     try:

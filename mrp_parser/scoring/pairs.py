@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.graph import OTHER_NAMES, Graph, same_framework
@@ -31,9 +32,11 @@ def pair_off(
         present.add(graph.framework)
         if _is_wanted(graph, framework):
             (repeated if key_of(graph) in unpaired else unpaired)[key_of(graph)] = graph
-    if framework and present and not unpaired:
-        names = ", ".join(sorted(map(str, present)))
-        raise MrpParserError(f"no gold graph has the framework {framework!r}; there are {names}")
+    if not present:
+        raise MrpParserError("there is no gold graph")
+    if not unpaired:
+        cause = f"no gold graph has the framework {framework!r}; there are {_names(present)}"
+        raise MrpParserError(cause)
     frameworks = {graph.framework for graph in unpaired.values()}
 
     def name(graph: Graph) -> str:
@@ -41,7 +44,9 @@ def pair_off(
         return graph.id if is_plain else f"{graph.id} ({graph.framework or 'no framework'})"
 
     seen: set[Key] = set()
+    offered = set()
     for graph in system:
+        offered.add(graph.framework)
         if not _is_wanted(graph, framework):
             continue
         if (key := key_of(graph)) in seen:
@@ -53,6 +58,9 @@ def pair_off(
         else:
             notes.surplus.append(name(graph))
         seen.add(key)
+    if offered and not any(same_framework(*pair) for pair in product(offered, frameworks)):
+        sides = f"gold has {_names(frameworks)}, and the system {_names(offered)}"
+        raise MrpParserError(f"there is no framework in common: {sides}")
     notes.repeated += map(name, repeated.values())
     for graph in unpaired.values():
         notes.missing.append(name(graph))
@@ -69,6 +77,10 @@ def on_gold_text(gold: Graph, system: Graph) -> Graph:
 def key_of(graph: Graph) -> Key:
     # MRP 2019 was all English and has no `language` field.
     return str(graph.metadata.get("language") or "eng"), graph.framework, graph.id
+
+
+def _names(frameworks: set[str | None]) -> str:
+    return ", ".join(sorted(name or "none" for name in frameworks))
 
 
 def _is_wanted(graph: Graph, framework: str | None) -> bool:

@@ -7,12 +7,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from format_samples import AMR, EDS, OWLS, SDP, UCCA, facts
+from format_samples import AMR, EDS, FILES, OWLS, SDP, UCCA, facts
 
 from mrp_parser import formats
 from mrp_parser.errors import InputError
 from mrp_parser.formats import mrp
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
 
 NASTY = "</svg><script>\\\"'\\n&amp;"
 
@@ -40,12 +40,10 @@ def test_bad_items_are_named_and_counted_and_the_rest_is_written(run):
         ("in.mrp --to sdp", "sdp can hold none"),
         ("in.mrp --id mice --to svg -o new/", "with the id 'mice'"),
         ("in.mrp --to svg -o old.svg/", "is a file, not a folder"),
-        ("in.mrp", "name a format with --to"),
-        ("in.mrp -o new.xml", "ucca is only read"),
         ("old.svg --to mrp", "svg is only written"),
         ("in.mrp -o ./in.mrp", "is also an input"),
-        ("in.mrp --text old.svg -o old.svg", "is also an input"),
-        ("in.mrp --text old.svg --to mrp", "old.svg:1: each line needs an id"),
+        ("in.mrp --texts old.svg -o old.svg", "is also an input"),
+        ("in.mrp --texts old.svg --to mrp", "old.svg:1: each line needs an id"),
     ],
 )
 def test_a_failure_changes_nothing(run, options, message):
@@ -83,22 +81,68 @@ def test_sdp_gets_a_framework_that_mrp_knows(run, load, label, options, framewor
     assert [graph.framework for graph in load(".mrp", out)] == [framework] * 2
 
 
-def test_losing_the_text_is_told(run):
+@pytest.mark.parametrize(
+    ("format", "framework", "lost"),
+    [
+        ("mrp", "eds", None),
+        ("eds", "eds", "the field 'confidence', the text, the tokens"),
+        ("eds-json", "eds", "the field 'confidence', the tokens"),
+        ("penman", "eds", "the field 'confidence', the tokens' 'lemma'"),
+        ("sdp", "dm", "the field 'confidence', the text"),
+        ("conllu", "ud", "the field 'confidence', the tokens' 'lemma'"),
+    ],
+)
+def test_what_a_format_loses_is_told_once(run, caplog, format, framework, lost):
+    tokens = Token("Hi", 0, 2, (("lemma", "hi"),)), Token("!", 2, 3)
+    nodes, metadata = (Node(0, "hi", (Anchor(0, 2),)),), {"confidence": {"nodes": [0.5]}}
+    graphs = [Graph("1", "Hi!", framework, nodes, (), (0,), tokens, metadata)] * 2
+    told = [f"{format} has no place for {lost}; mrp has"] if lost else []
+    formats.write(graphs, "in.mrp")
+    status, _, err = run("convert", "in.mrp", "--to", format)
+    assert (status, err.splitlines()) == (0, [f"mrp-parser: warning: {line}" for line in told])
+    formats.write(graphs, "out", format)
+    assert caplog.messages == told
+
+
+@pytest.mark.parametrize(
+    ("suffix", "format"),
+    [
+        (".sdp", "sdp"),
+        (".conllu", "conllu"),
+        (".eds", "eds"),
+        (".amr", "penman"),
+        (".eds.json", "eds-json"),
+    ],
+)
+def test_a_format_loses_nothing_of_its_own(run, suffix, format):
+    Path(f"in{suffix}").write_text(FILES[suffix])
+    assert run("convert", f"in{suffix}", "--to", format)[::2] == (0, "")
+
+
+def test_a_missing_text_or_analysis_is_named(run):
+    Path("in.eds").write_text(EDS)
+    assert "convert --texts FILE supplies the text" in run("convert", "in.eds")[2]
+    Path("in.mrp").write_text('{"input": "Hi"}')
+    for format in "eds", "eds-json", "penman", "sdp", "conllu":
+        assert "not a bare sentence" in run("convert", "in.mrp", "--to", format)[2]
+
+
+def test_a_folder_gets_svg_by_default(run):
     formats.write([OWLS], "in.mrp")
-    status, _, err = run("convert", "in.mrp", "-o", "out.eds")
-    assert status == 0 and "no place for the text" in err
+    assert run("convert", "in.mrp", "-o", "out/") == (0, "", "")
+    assert "<svg" in Path("out/owls.svg").read_text()
 
 
 def test_texts_are_put_back(run, load):
     Path("texts").write_text("a\tBo  Lee came and sang.\nb\tHo\n")
     for name, text in ("in.xml", UCCA), ("in.eds", EDS), ("in.sdp", SDP):
         Path(name).write_text(text)
-    [graph] = load(".mrp", run("convert", "in.xml", "--text", "texts", "--to", "mrp")[1])
+    [graph] = load(".mrp", run("convert", "in.xml", "--texts", "texts", "--to", "mrp")[1])
     assert (graph.nodes[0].anchors, graph.nodes[4].anchors) == (((0, 2), (4, 7)), ((21, 22),))
-    _, out, err = run("convert", "in.eds", "--text", "texts", "--to", "mrp")
+    _, out, err = run("convert", "in.eds", "--texts", "texts", "--to", "mrp")
     assert [graph.input for graph in load(".mrp", out)] == ["Bo  Lee came and sang."]
     assert "in.eds:8: graph b: node 0: anchor 3:9 is outside the text" in err
-    assert "do not spell the text" in run("convert", "in.sdp", "--text", "texts", "--to", "mrp")[2]
+    assert "do not spell the text" in run("convert", "in.sdp", "--texts", "texts", "--to", "mrp")[2]
 
 
 def test_pictures_stay_in_their_folder_and_apart(run):
@@ -172,3 +216,14 @@ def test_the_official_samples_round_trip(mrp_data, tmp_path, source, format):
     assert all("needs a connected graph" in error.cause for error in refused)
     kept = [graph for graph in graphs if graph.id not in {error.graph_id for error in refused}]
     assert list(map(facts, formats.read(tmp_path / "out", format))) == list(map(facts, kept))
+
+
+@pytest.mark.parametrize("framework", ["dm", "psd"])
+def test_the_official_mrp_samples_come_back_from_sdp_with_their_texts(run, mrp_data, framework):
+    source = mrp_data / "samples" / framework / "wsj.mrp"
+    gold = list(formats.read(source))
+    Path("texts").write_text("".join(f"{graph.id}\t{graph.input}\n" for graph in gold))
+    assert run("convert", source, "-o", "out.sdp")[0] == 0
+    assert run("convert", "out.sdp", "--texts", "texts", "-o", "back.mrp") == (0, "", "")
+    back = formats.read("back.mrp")
+    assert [(g.input, facts(g)) for g in back] == [(g.input, facts(g)) for g in gold]

@@ -99,18 +99,17 @@ def test_a_damaged_profile_gives_an_error_or_graphs(folder, table, damage):
         assert error.path.startswith(str(profile))
 
 
-@pytest.mark.parametrize(
-    ("suffix", "item"),
-    [
-        (".mrp", '{"id": "x", "input": ' + "[" * 100_000),
-        (".eds.json", '{"nodes": ' + '{"a": ' * 100_000),
-        (".eds.json", '{"nodes": ' + "[" * 100_000 + "]" * 100_000 + "}"),
-        (".amr", "(a / b :r " * 100_000),
-        (".amr", "".join(f"(a{i} / b :r\n" for i in range(401)) + "1" + ")" * 401),
-        (".xml", "<a>" * 100_000),
-    ],
-    ids=range(6),
-)
+NESTED = [
+    (".mrp", '{"id": "x", "input": ' + "[" * 100_000),
+    (".eds.json", '{"nodes": ' + '{"a": ' * 100_000),
+    (".eds.json", '{"nodes": ' + "[" * 100_000 + "]" * 100_000 + "}"),
+    (".amr", "(a / b :r " * 100_000),
+    (".amr", "".join(f"(a{i} / b :r\n" for i in range(401)) + "1" + ")" * 401),
+    (".xml", "<a>" * 100_000),
+]
+
+
+@pytest.mark.parametrize(("suffix", "item"), NESTED, ids=range(len(NESTED)))
 def test_deep_nesting_is_one_bad_record(load, tmp_path, suffix, item):
     rest = "" if suffix == ".xml" else FILES[suffix]
     (tmp_path / f"in{suffix}").write_text(f"{item}\n{rest}")
@@ -143,18 +142,18 @@ def test_the_limit_counts_a_line_without_its_end(load, monkeypatch):
 UNDER_A_CAP = """
 import resource, sys
 from mrp_parser import formats
-from mrp_parser.cli.common import BadItems
+from mrp_parser.errors import InputError
 with open("/proc/self/statm") as sizes:
     cap = int(sizes.read().split()[0]) * resource.getpagesize() + 95 * 10**6
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 for path in sys.argv[1:]:
-    bad = BadItems()
-    print(len(list(bad.graphs(formats.records(path)))), bad.count)
+    bad = [isinstance(record.outcome(), InputError) for record in formats.records(path)]
+    print(bad.count(False), bad.count(True))
 """
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is set from /proc")
-def test_a_100_mb_line_is_one_bad_record_in_less_memory_than_that(tmp_path):
+def test_a_100_mb_line_or_deep_nesting_is_one_bad_record_in_95_mb(tmp_path):
     line = gzip.compress(b"x" * 10**6) * 100
     texts = FILES | {".txt": "Hi\nHo\n"}
     for suffix, text in texts.items():
@@ -164,7 +163,10 @@ def test_a_100_mb_line_is_one_bad_record_in_less_memory_than_that(tmp_path):
         plain.seek(10**8)
         plain.write(f"\n{FILES['.mrp']}".encode())
     paths = [*(f"in{suffix}.gz" for suffix in texts), "plain.mrp"]
+    for number, (suffix, item) in enumerate(NESTED):
+        paths.append(f"{number}{suffix}")
+        (tmp_path / paths[-1]).write_text(item)
     command = [sys.executable, "-c", UNDER_A_CAP, *paths]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     expected = ["0 1" if suffix == ".xml" else "4 1" for suffix in texts]
-    assert result.stdout.splitlines() == [*expected, "2 1"], result.stderr
+    assert result.stdout.splitlines() == [*expected, "2 1", *["0 1"] * len(NESTED)], result.stderr

@@ -90,7 +90,7 @@ def test_percolation_refuses_what_is_no_tree_over_words(load):
     ],
 )
 def test_real_xml_gives_the_official_graphs(run, mrp_data, folder, texts, official, count):
-    run("convert", mrp_data / folder, "--text", mrp_data / texts, "-o", "out.mrp")
+    run("convert", mrp_data / folder, "--texts", mrp_data / texts, "-o", "out.mrp")
     ours = {g.id: replace(g, edges=sorted(g.edges)) for g in formats.read("out.mrp")}
     gold = [replace(g, edges=sorted(g.edges)) for g in formats.read(mrp_data / official)]
     assert sum(ours.get(graph.id) == graph for graph in gold) == count

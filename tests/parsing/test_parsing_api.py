@@ -2,6 +2,7 @@ import gc
 import logging
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import count, islice
 from typing import get_args
 
@@ -41,6 +42,30 @@ def test_text_becomes_graphs_that_are_written_read_and_scored(parser, eds_fixtur
     assert list(mrp_parser.read("parsed.mrp")) == parsed
     f1 = mrp_parser.score(gold, parsed).total.f1
     assert 0 < f1 < 1 and mrp_parser.score(eds_fixtures / "dev.mrp", "parsed.mrp").total.f1 == f1
+
+
+def test_the_lines_of_an_open_file_are_sentences(parser):
+    lines = ["\ufeffHi\r\n", " No. \n", "Ho"]
+    assert [graph.input for graph in parser.parse_many(lines)] == ["Hi", " No. ", "Ho"]
+
+
+def test_single_graphs_and_the_home_folder(eds_fixtures, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    graph = next(mrp_parser.read(eds_fixtures / "dev.mrp"))
+    mrp_parser.write(graph, "~/a.mrp")
+    assert list(mrp_parser.read("~/a.mrp")) == list(mrp_parser.read("a.mrp")) == [graph]
+    for system in "~/a.mrp", replace(graph, id="other"):
+        assert mrp_parser.score(graph, system).total.f1 == 1
+
+
+def test_what_cannot_be_read_or_scored_is_refused_at_once(eds_fixtures, tmp_path):
+    with pytest.raises(InputError, match="nope.mrp: cannot read"):
+        mrp_parser.read("nope.mrp")
+    (tmp_path / "a.txt").write_text("Hi")
+    with pytest.raises(InputError, match="a.txt: plain text holds no graphs"):
+        mrp_parser.score(eds_fixtures / "dev.mrp", "a.txt")
+    with pytest.raises(MrpParserError, match="no gold graph"):
+        mrp_parser.score([], eds_fixtures / "dev.mrp")
 
 
 def test_graphs_keep_their_order_however_the_batches_are_cut(parser, monkeypatch):

@@ -17,8 +17,8 @@ import pytest
 from mrp_parser import formats
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats import mrp
+from mrp_parser.formats.record import Item
 from mrp_parser.parsing import loading
-from mrp_parser.parsing.items import Item
 from mrp_parser.validation import problems
 
 HARD = Path(__file__).parents[1] / "hard-sentences.txt"
@@ -106,6 +106,7 @@ def test_text_arguments_are_lines(parse):
         ),
         ("a.mrp", '{"input": "Hi"}\n\n{"id": 7, "input": "No."}\n', [("1", "Hi"), ("7", "No.")]),
         ("a", '{Sic} owls\n{"id": "b", "input": "Hi"}\n', [("1", "{Sic} owls"), ("b", "Hi")]),
+        ("a.conll", "1\tHi" + "\t_" * 8 + "\n", [("1", "Hi")]),
         ("a.conllu", "# sent_id = s\n1\tHi" + "\t_" * 8 + "\n", [("s", "Hi")]),
     ],
 )
@@ -134,8 +135,49 @@ def test_ids_do_not_repeat_across_files(parse):
     Path("a.txt").write_text("Hi")
     Path("empty.txt").touch()
     Path("b.mrp").write_text('{"input": "No."}\n{"id": 2, "input": "Hi"}')
-    status, out, _ = parse("a.txt", "empty.txt", "b.mrp")
-    assert (status, [graph.id for graph in graphs(out)]) == (0, ["a.txt:1", "b.mrp:1", "2"])
+    row = "1\tHi" + "\t_" * 8
+    Path("c.conllu").write_text(f"{row}\n\n# sent_id = 9\n{row}")
+    Path("d.amr").write_text("# ::snt Hi\n(h / hi)")
+    status, out, _ = parse("a.txt", "empty.txt", "b.mrp", "c.conllu", "d.amr")
+    ids = ["a.txt:1", "b.mrp:1", "2", "c.conllu:1", "9", "d.amr:1"]
+    assert (status, [graph.id for graph in graphs(out)]) == (0, ids)
+
+
+def test_a_damaged_file_among_several_is_one_bad_item(parse):
+    Path("a.txt.gz").write_bytes(b"not gzip")
+    Path("b.txt").write_text("Hi")
+    status, out, err = parse("a.txt.gz", "b.txt")
+    assert (status, sentences(out)) == (1, [("b.txt:1", "Hi")])
+    assert err.startswith("a.txt.gz:1: damaged compressed file") and "1 bad item" in err
+
+
+@pytest.mark.parametrize(
+    ("content", "format"),
+    [
+        ("\n# sent_id = 1\n", "conllu"),
+        ("# newdoc\n", "conllu"),
+        ("1\tHi" + "\t_" * 8, "conllu"),
+        ("#SDP 2015\n", "sdp"),
+        ("# ::id 1\n", "penman"),
+    ],
+)
+def test_graphs_without_a_suffix_are_not_taken_for_prose(parse, content, format):
+    Path("in").write_text(content)
+    status, out, err = parse("in")
+    assert (status, out) == (1, "") and f"pass --from {format}" in err
+    Path("in").write_text("Hi\n" + content)
+    assert parse("in")[0] == 0
+
+
+def test_a_format_of_another_framework_is_refused_before_parsing(
+    parse, predict, parser, monkeypatch
+):
+    monkeypatch.setattr(type(parser), "parse_instances", lambda *_: pytest.fail("it parsed"))
+    Path("a.txt").write_text("Hi\nNo.")
+    status, _, err = parse("a.txt", "-o", "out.conllu")
+    assert (status, err.count("\n")) == (1, 1) and "and UCCA, not eds" in err
+    with pytest.raises(MrpParserError, match="and UCCA, not eds"):
+        predict("a.txt", "out.conllu")
 
 
 def test_prose_is_split_unless_it_has_tokens(parse):
@@ -185,7 +227,7 @@ def test_a_graph_that_the_format_cannot_hold_is_named_by_its_input(parse, predic
     assert status == 1 and err.startswith(message) and "no place for the text" in err
     with pytest.raises(MrpParserError, match="left out: 1"):
         predict("in.mrp", "b.eds")
-    assert message in caplog.text
+    assert message in caplog.text and "no place for the text" in caplog.text
     assert [[graph.id for graph in formats.read(n)] for n in ("a.eds", "b.eds")] == [["c"]] * 2
 
 
@@ -230,19 +272,19 @@ def test_a_signal_leaves_the_earlier_output(parse, parser, monkeypatch, sent, st
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ("a.mrp", 1, "pass --model ARCHIVE. No model comes with the package"),
+        ("a.mrp", 2, "pass --model ARCHIVE. No model comes with the package"),
         ("a.mrp --model none", 1, "none: there is no such model archive"),
         ("a.mrp none.txt --model m", 1, "none.txt: cannot read"),
         ("a.mrp --model m -o ./a.mrp", 1, "is also an input"),
         ("a.mrp --model m -o m --to mrp", 1, "is also an input"),
         ("a.mrp --model m -o none/b.mrp", 1, "cannot write"),
-        ("a.mrp --model m -o b.txt", 1, "text cannot be written"),
+        ("a.mrp --model m -o b.txt", 2, "text cannot hold graphs"),
         ("a.mrp --model m -o . --to mrp", 1, "is a directory"),
         (". --model m", 1, "is a directory"),
-        ("a.mrp --model m -o b.out", 1, "unknown suffix"),
-        ("a.mrp --model m --to conllu --confidence", 1, "no place for confidences"),
-        ("a.mrp --model m --text Hi", 1, "one or the other"),
-        ("a.mrp --model m --device tpu", 1, "no device 'tpu'"),
+        ("a.mrp --model m -o b.out", 2, "unknown suffix"),
+        ("a.mrp --model m --to conllu --confidence", 2, "no place for confidences"),
+        ("a.mrp --model m --text Hi", 2, "one or the other"),
+        ("a.mrp --model m --device tpu", 2, "no device 'tpu'"),
         ("a.mrp --model m --precision fp8", 2, "--precision"),
         ("a.mrp --model m --batch-size 0", 2, "--batch-size"),
         ("a.mrp --model m --threads -1", 2, "--threads"),
@@ -257,6 +299,11 @@ def test_wrong_options_are_refused_before_the_model_loads(
     Path("m").touch()
     found, out, err = parse(*arguments.split(), model=None)
     assert (found, out, len(err.splitlines())) == (status, "", 1) and message in err
+
+
+def test_a_sentence_in_the_place_of_a_file_is_pointed_to_its_option(parse):
+    status, _, err = parse("Owls hunt mice.")
+    assert status == 1 and "pass --text" in err
 
 
 def test_a_terminal_gets_a_progress_bar(parse, monkeypatch):

@@ -13,6 +13,7 @@ from mrp_parser.graph import Edge, Graph
 from mrp_parser.scoring import METRICS, Counts, correspondence, score
 
 USUAL = {"mrp": "ucca", "edm": "eds", "sdp": "dm", "ucca": "ucca", "smatch": "amr", "las": "ud"}
+USUAL["ucca_children"] = "ucca"
 
 
 @pytest.fixture(params=METRICS)
@@ -75,9 +76,9 @@ def test_node_ids_do_not_matter(graph, metric):
 
 
 def test_unpaired_graphs_count_and_ids_do_not_collide_across_frameworks(graph, metric):
-    result = score([graph], [replace(graph, framework="ptg")], metric)
+    result = score([graph], [replace(graph, framework="ptg"), replace(graph, id="2")], metric)
     assert result.total == Counts(score([graph], [graph], metric).total.gold, 0, 0)
-    assert (result.missing, result.surplus) == (["1"], ["1 (ptg)"])
+    assert (result.missing, result.surplus) == (["1"], ["1 (ptg)", "2"])
 
 
 def test_empty_fields_score_like_absent_ones(graph, metric, tmp_path):
