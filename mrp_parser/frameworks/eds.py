@@ -23,8 +23,10 @@ from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 MAX_KINDS = 64
 
 _UNKNOWN_PREDICATE = "unknown"
-_OPENING = frozenset("([{\"'“‘")
-_CLOSING = frozenset(")]}\"'”’.?!;,:")
+# The treebanks have hardly any curly quotes, so the parser sees straight ones in their place.
+_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+_OPENING = frozenset("([{\"'")
+_CLOSING = frozenset(")]}\"'.?!;,:")
 _PUNCTUATION = _OPENING | _CLOSING
 
 
@@ -45,7 +47,7 @@ class Eds(Framework):
         return replace(self, kinds=list(kinds)[:MAX_KINDS])
 
     def tokenize(self, text: str) -> list[Token]:
-        return tokenize(text)
+        return tokenize(text.translate(_STRAIGHT_QUOTES))
 
     def encode(self, sentence: Sentence) -> Skeleton:
         graph, tokens = sentence.graph, sentence.tokens

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
-from mrp_parser.frameworks.rules import Edit, Rule, learn_rules, rules_for
+from mrp_parser.frameworks.rules import Edit, Rule, is_phrase, learn_rules, rules_for
 
 _CACHED_LOOKUPS = 1 << 14
 
@@ -64,10 +64,11 @@ class Lexicon:
         for kind, _, value in examples:
             values[kind].add(value)
         # Where the kind settles the value, the words say nothing and need not be stored.
+        # A phrase will not recur, and an archive should not quote its training text.
         telling: Counter[tuple[str | None, str, str | None]] = Counter()
         for (kind, words, value), frequency in examples.items():
             settled = len(values[kind]) == 1 and value in (kind, None)
-            telling[kind, "" if settled else words, value] += frequency
+            telling[kind, "" if settled or is_phrase(words) else words, value] += frequency
         chosen = learn_rules((words, value) for _, words, value in telling)
         rules = list(dict.fromkeys(chosen.values()))
         ids = {rule: index for index, rule in enumerate(rules)}

@@ -58,10 +58,15 @@ class Rule(NamedTuple):
         return f"{self.prefix}{stem}{self.suffix}"
 
 
+def is_phrase(words: str) -> bool:
+    """Whether there are too many words for a name or an idiom."""
+    return words.count(" ") >= _MAX_WORDS
+
+
 def rules_for(words: str, value: str | None) -> list[Rule]:
     """The fixed rule for `value`, and those that keep as much of the words as they can."""
     rules = [Rule(value)]
-    if value is None or words.count(" ") >= _MAX_WORDS:
+    if value is None or is_phrase(words):
         return rules
     for case, change_case in _CASES.items():
         for separator in _SEPARATORS if " " in words else _SEPARATORS[:1]:

@@ -23,18 +23,25 @@ from mrp_parser.transitions.skeleton import Skeleton, Span
 from mrp_parser.transitions.state import NOTHING, State
 from mrp_parser.transitions.system import Label, Move, Oracle, TransitionSystem, Wish
 
-# Stops a model that keeps starting nodes from filling the graph with them.
-MAX_NODES_PER_TOKEN = 64
+# Stops a model that keeps starting nodes from filling the graph with them. One gold graph in
+# 5,000 has more, for a long quotation or title.
+MAX_NODES_PER_TOKEN = 16
 
 
 class Start(nodes.NodeMove):
-    """Put a new node, starting at the token b0, in front of b0."""
+    """Put a new node, starting at the token b0, in front of b0.
+
+    At each token, all nodes start before any ends. A model that could start one afterwards
+    would, after a mistake, build the token's nodes again and again.
+    """
 
     name = "START"
 
     def allowed(self, state: State) -> bool:
         b0 = state.b0
-        return b0 not in state.vertices and self.has_room(state, b0, MAX_NODES_PER_TOKEN)
+        if b0 in state.vertices or b0 == state.ended:
+            return False
+        return self.has_room(state, b0, MAX_NODES_PER_TOKEN)
 
     def apply(self, state: State, label: Label) -> int:
         node = state.add_node(label, origin=state.b0)

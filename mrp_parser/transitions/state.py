@@ -56,6 +56,7 @@ class State:
         self.labels: dict[tuple[int, int], tuple[str | None, ...]] = {}  # by source and target
         self.swaps: dict[tuple[int, int], int] = {}  # the number of arcs when two items last were
         self.reached = 0  # the furthest token that has been at the front of the buffer
+        self.ended = NOTHING  # the last token of the latest span
         self.spent = 0  # optional moves made
         self.spent_earlier = 0  # those before that token was reached
         self.settle()
@@ -85,6 +86,7 @@ class State:
         kind, spans, _ = self.vertices[node]
         self.vertices[node] = Vertex(kind, (*spans, span))
         self.unanchored.discard(node)
+        self.ended = span.last
 
     def add_arc(self, source: int, target: int, label: str | None) -> None:
         self.arcs.append(arc := Arc(source, target, label))

@@ -41,6 +41,8 @@ def test_treebanks_replay(mrp_data, name, floor):
         ('See "Kim," now', (4, 10), "Kim", '"Kim,"'),
         ('See "Kim," now', (5, 8), "Kim", '"Kim,"'),
         ("Kim's dog", (0, 3), "Kim", "Kim"),
+        ("See “Kim,” now", (5, 8), "Kim", "“Kim,”"),
+        ("I didn’t", (2, 8), "didn't", "didn’t"),
         ("a seven-day trip", (8, 11), "day", "day"),
         ("SKr29 rose", (0, 3), "SKr29", "SKr29"),
         ("yes : no", (4, 5), ":", ":"),

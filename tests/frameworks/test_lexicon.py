@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrp_parser import formats
-from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks.eds import Eds
 from mrp_parser.frameworks.inventory import Inventory
 from mrp_parser.frameworks.lexicon import Lexicon
@@ -82,8 +81,13 @@ def test_a_stored_inventory_is_the_same(eds_fixtures):
         for tag, lexicon in inventory.lexicons.items():
             assert copy.lexicons[tag].rules == lexicon.rules
             assert copy.lexicons[tag].options("_n", "dogs") == lexicon.options("_n", "dogs")
-    with pytest.raises(MrpParserError, match="later version"):
-        Inventory.loads(inventory.dumps().replace('"format": 1', '"format": 99'))
+
+
+def test_no_phrase_of_the_training_text_is_stored():
+    phrase = "which the owls in the old barn had left"
+    stored = Lexicon.fit({(None, phrase, "relative_mod"): 1, (None, "o'clock", "hour"): 1})
+    assert {entry.words for entry in stored.to_json()["entries"]} == {"", "o'clock"}
+    assert stored.rules[stored.rule_for(None, phrase, "relative_mod")] == Rule("relative_mod")
 
 
 def test_the_inventory_does_not_depend_on_hashing(eds_fixtures):

@@ -130,3 +130,12 @@ def test_the_last_token_ends_the_nodes_that_are_still_open():
         assert SYSTEM.allows(state, ids[name])
         SYSTEM.apply(state, ids[name])
     assert SYSTEM.is_final(state) and state.skeleton().vertices == (Vertex("_n", (Span(1, 2),)),)
+
+
+def test_no_node_starts_at_a_token_where_one_has_ended():
+    ids = {str(action): n for n, action in enumerate(SYSTEM.actions)}
+    state, allowed = SYSTEM.initial_state(2), []
+    for name in ["START(_n)", "SHIFT", "END", "REDUCE", "DROP"]:
+        SYSTEM.apply(state, ids[name])
+        allowed.append(SYSTEM.allows(state, ids["START(_v)"]))
+    assert allowed == [False, True, False, False, True]
