@@ -171,7 +171,7 @@ def test_predict_reads_utf8_lines_that_end_only_at_line_feeds(tmp_path, monkeypa
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("input.txt", b"fine\ncaf\xe9\n", "input.txt:2: not UTF-8"),
+        ("input.txt", b"fine\ncaf\xe9\n", "input.txt:2: graph 2: not UTF-8"),
         ("input.gz", gzip.compress(b"fine\n")[:-9], "input.gz.*damaged compressed file"),
         ("input.txt", None, "input.txt: cannot read"),
         ("input.txt", b"\n", "input.txt: the file is empty"),

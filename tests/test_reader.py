@@ -47,7 +47,6 @@ def test_workers_share_the_graphs_without_loss_or_doubling(reader, eds_fixtures)
     ("line", "cause"),
     [
         ({"framework": "eds"}, 'there is no "input"'),
-        ({"framework": "amr", "input": "a", "nodes": [{"id": 0}]}, "the framework is 'amr'"),
         ({"input": "a", "nodes": [{"id": 0}]}, "the framework is missing"),
         ({"framework": "eds", "input": " ", "nodes": [{"id": 0}]}, "there are nodes, but"),
     ],

@@ -6,6 +6,7 @@
 
   minilm: 'sentence-transformers/all-MiniLM-L6-v2',
   bert: 'google-bert/bert-base-cased',
+  roberta: 'FacebookAI/roberta-base',
 
   // Words: each gives the reader's `indexers`, the vocabulary's `min_count`, and the model's
   // `embedders` and `contextualizer`.
@@ -57,6 +58,8 @@
 
   // Few epochs at high rates, for small machines.
   quick_training: {
+    encoder_rate:: 2e-4,
+    local encoder_rate = self.encoder_rate,
     data_loader: {
       batch_sampler: { type: 'mrp_pieces', max_pieces: 480 },
     },
@@ -68,7 +71,7 @@
         betas: [0.9, 0.98],
         weight_decay: 0.01,
         fused: true,
-        parameter_groups: [[encoder_parameters, { lr: 2e-4 }]],
+        parameter_groups: [[encoder_parameters, { lr: encoder_rate }]],
       },
       learning_rate_scheduler: { type: 'slanted_triangular', cut_frac: 0.05, ratio: 100 },
       grad_norm: 1,
@@ -116,11 +119,11 @@
     enhanced_ud: self.ud { best: 'las_enhanced_f1' },
   },
 
-  // Stack LSTMs on MiniLM.
-  everyday(framework, transitions={}, epochs=2): self.parser(
+  // Stack LSTMs, by default on MiniLM.
+  everyday(framework, transitions={}, epochs=2, encoder=self.minilm): self.parser(
     framework,
     words=self.transformer(
-      self.minilm, embedder={ layer_mix: true, train_embeddings: false, dropout: 0 }
+      encoder, embedder={ layer_mix: true, train_embeddings: false, dropout: 0 }
     ) + self.with_spelling,
     model={ state_encoder: { type: 'stack_lstm', highway: true }, dropout: 0.05, precision: 'int8' },
     training=self.quick_training { trainer+: { num_epochs: epochs } },

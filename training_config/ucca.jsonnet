@@ -1,2 +1,7 @@
-// UCCA, by HIT-SCIR's transition system.
-(import 'parts.libsonnet').everyday('ucca', { macros: 40 }, epochs=10)
+// UCCA, by HIT-SCIR's transition system. Its treebanks are small, so it takes a larger encoder.
+local parts = import 'parts.libsonnet';
+
+parts.everyday('ucca', { macros: 40 }, epochs=12, encoder=parts.roberta) + {
+  encoder_rate:: 6e-5,
+  model+: { dropout: 0.2, precision: 'float32' },
+}

@@ -44,6 +44,7 @@ class TransformerWordEmbedder(TokenEmbedder):
             # Its output is never used.
             self.encoder.pooler = None
         self._frozen = not train_parameters
+        self._attention = self.encoder.config._attn_implementation
         self.encoder.requires_grad_(train_parameters)
         self.encoder.get_input_embeddings().requires_grad_(train_parameters and train_embeddings)
         if dropout is not None:
@@ -59,6 +60,8 @@ class TransformerWordEmbedder(TokenEmbedder):
     def train(self, mode: bool = True) -> "TransformerWordEmbedder":
         super().train(mode)
         self.encoder.train(mode and not self._frozen)
+        # In bfloat16, the fused kernel's backward pass takes a fifth of a CPU's training time.
+        self.encoder.set_attn_implementation("eager" if mode else self._attention)
         return self
 
     def forward(self, pieces: Tensor, positions: Tensor, owners: Tensor, mask: Tensor) -> Tensor:

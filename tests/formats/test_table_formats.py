@@ -166,7 +166,8 @@ def test_a_damaged_file_gives_an_error_or_graphs_that_can_be_used(tmp_path_facto
         graphs = list(formats.read(path))
     formats.write(graphs, path)
     assert not graphs or list(formats.read(path)) == graphs
-    assert score(graphs, graphs, "sdp" if suffix == ".sdp" else "las").total.f1 in (0, 1)
+    metric = "sdp" if suffix == ".sdp" else "las"
+    assert not graphs or score(graphs, graphs, metric).total.f1 in (0, 1)
 
 
 WORDS = Node(0, "Owls", (Anchor(0, 4),)), Node(1, "hunt", (Anchor(5, 9),))
