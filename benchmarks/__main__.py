@@ -1,23 +1,18 @@
 """Time the parser beside its bare encoder, and measure its scaling and its start-up."""
 
 import argparse
-import multiprocessing
 import os
 import tempfile
-from collections.abc import Callable
-from typing import Any, TypeVar
 
 import torch
 
 from benchmarks import ratios, scaling
-from benchmarks.subject import CONFIGS, Subject, in_folder, save_vocabulary
+from benchmarks.subject import CONFIGS, MINILM, Subject, apart, save_vocabulary
 from mrp_parser.models.graph_parser import PRECISIONS
 
-MINILM, BERT = "sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"
+BERT = "google-bert/bert-base-cased"
 FIXTURES = CONFIGS.parent / "fixtures" / "eds"
 PARTS = ("ratios", "scaling", "start-up")
-
-Result = TypeVar("Result")
 
 
 def main() -> None:
@@ -34,7 +29,7 @@ def main() -> None:
             ]
         )
         if not args.lstm:
-            _apart(save_vocabulary, lstm, args.train)
+            apart(save_vocabulary, lstm, args.train)
         print(f"{args.threads} thread(s), torch {torch.__version__}, precision {args.precision}")
         if "ratios" in args.parts:
             # BERT-base is eight times as slow, and gets fewer sentences.
@@ -44,19 +39,19 @@ def main() -> None:
                 (transformer, args.count),
             ):
                 print(f"\n{subject.name}{'' if subject.archive else ', forced along the oracle'}")
-                _report("parse", _apart(ratios.parsing, subject, args.dev, count))
-                _report("train", _apart(ratios.training, subject, args.train, count // 5))
+                _report("parse", apart(ratios.parsing, subject, args.dev, count))
+                _report("train", apart(ratios.training, subject, args.train, count // 5))
         if "scaling" in args.parts:
-            time, memory = _apart(scaling.tenfold, lstm, args.train, args.count)
+            time, memory = apart(scaling.tenfold, lstm, args.train, args.count)
             print(f"\nTen times the input: {time:.1f} x the time, {memory:.2f} x the memory")
             for subject in lstm, transformer:
-                alone, in_file = _apart(scaling.long_sentences, subject, args.dev, args.count // 4)
+                alone, in_file = apart(scaling.long_sentences, subject, args.dev, args.count // 4)
                 costs = f"{alone:.1f} x the cost per token alone, {in_file:.1f} x in a file"
                 print(f"{scaling.LONG} tokens, {subject.name}: {costs}")
         if "start-up" in args.parts and not args.lstm:
             print("\nStart-up is not measured: it needs an archive, --lstm")
         elif "start-up" in args.parts:
-            ours, bare = _apart(scaling.start_up, lstm)
+            ours, bare = apart(scaling.start_up, lstm)
             print(f"\nFirst graph: {ours:.1f} s, {ours / bare:.2f} x loading the bare encoder")
 
 
@@ -82,15 +77,6 @@ def _report(task: str, ratio: ratios.Ratio) -> None:
     )
     stages = sorted(ratio.seconds.items(), key=lambda stage: -stage[1])
     print("    " + ", ".join(f"{name} {part / seconds:.0%}" for name, part in stages), flush=True)
-
-
-def _apart(measure: Callable[..., Result], *arguments: Any) -> Result:
-    """In a new process, which has its own peak memory and caches."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        result: Result = pool.apply(in_folder, (measure, *arguments))
-        pool.close()
-        pool.join()
-    return result
 
 
 if __name__ == "__main__":

@@ -2,12 +2,13 @@
 
 import json
 import logging
+import multiprocessing
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from allennlp.common import Params
 from allennlp.common.plugins import import_plugins
@@ -23,6 +24,9 @@ from mrp_parser.parsing.parser import Parser
 from mrp_parser.parsing.settings import Precision
 
 CONFIGS = Path(__file__).parents[1] / "training_config"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,11 @@ class Subject:
     archive: str | None
     vocabulary: str  # a folder or an archive
     precision: Precision
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # of the config
 
     def params(self, **overrides: Any) -> Params:
         overrides |= {
+            **self.overrides,
             "dataset_reader.token_indexers.pieces.model_name": self.encoder,
             "model.embedder.token_embedders.pieces.model_name": self.encoder,
             "model.precision": self.precision,
@@ -54,6 +60,15 @@ class Subject:
         _force(model, gold)
         reader: Any = DatasetReader.from_params(params["dataset_reader"])
         return Parser(model.eval(), reader)
+
+
+def apart(measure: Callable[..., Result], *arguments: Any) -> Result:
+    """In a new process, which has its own peak memory and caches."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        result: Result = pool.apply(in_folder, (measure, *arguments))
+        pool.close()
+        pool.join()
+    return result
 
 
 def in_folder(measure: Callable[..., Any], *arguments: Any) -> Any:
