@@ -18,6 +18,7 @@ prepare(ROOT / BUNDLED)
 PARSER_REQUIRES = [
     "conllu>=5,<7",
     "font-roboto>=0.0.1",
+    "huggingface-hub>=0.34,<2",
     "jsonnet>=0.20,<1",
     "more-itertools>=9",
     "networkx>=3",
@@ -46,6 +47,7 @@ DEV_REQUIRES = [
     "build>=1.2",
     "hypothesis>=6.100",
     "import-linter>=2.1",
+    "matplotlib>=3.8",
     "mypy>=1.11",
     "pytest>=8",
     "pytest-xdist>=3.5",
@@ -77,6 +79,7 @@ setup(
     package_dir={"mrp_parser": "mrp_parser", "allennlp": f"{BUNDLED}/allennlp", **DATA_FOLDERS},
     package_data={
         "mrp_parser": ["py.typed"],
+        "mrp_parser.default_model": ["README.md", "archive/**/*"],
         "mrp_parser.report": ["page.*"],
         "allennlp": ["py.typed", "LICENSE"],
         **{package: ["**/*"] for package in DATA_FOLDERS},

@@ -1,6 +1,6 @@
 """A transition-based parser from text to semantic graphs.
 
-    parser = mrp_parser.load("model.tar.gz")
+    parser = mrp_parser.load()
     mrp_parser.write(parser.parse_many(["Owls hunt.", "Mice hide."]), "graphs.mrp")
 
 Each name is imported when it is first used, and only `load` and `Parser` need torch and

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mrp_parser import formats, scoring
-from mrp_parser.errors import OnError, UsageError
+from mrp_parser import default_model, formats, scoring
+from mrp_parser.errors import OnError
 from mrp_parser.formats.files import StrPath
 from mrp_parser.graph import Graph
 from mrp_parser.parsing import loading
-from mrp_parser.parsing.settings import NO_MODEL, Precision, Settings
+from mrp_parser.parsing.settings import Precision, Settings
 
 if TYPE_CHECKING:
     from mrp_parser.parsing.parser import Parser
@@ -22,15 +22,17 @@ def load(
     device: str = "cpu",
     precision: Precision | None = None,
     threads: int | None = None,
+    encoder: StrPath | None = None,
 ) -> "Parser":
-    """The parser in a `model.tar.gz` that `allennlp train` wrote.
+    """The package's English EDS parser, or the one in a `model.tar.gz` from `allennlp train`.
 
     `device` is "cpu", "cuda" or "cuda:N". `precision` defaults to the archive's own, and
-    `threads` to torch's setting.
+    `threads` to torch's setting. `encoder` is a folder with the default model's pretrained
+    encoder, which otherwise comes from the Hugging Face hub.
     """
-    if archive is None:
-        raise UsageError(f"pass the path of a model archive. {NO_MODEL}")
-    return loading.load(Settings(os.path.expanduser(archive), device, precision, threads))
+    model = default_model.NAME if archive is None else os.path.expanduser(archive)
+    folder = None if encoder is None else os.path.expanduser(encoder)
+    return loading.load(Settings(model, device, precision, threads, folder))
 
 
 def read(path: StrPath, format: str | None = None) -> Iterator[Graph]:

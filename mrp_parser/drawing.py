@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 from mrp_parser.dependencies import ENHANCED
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.graph import Edge, Graph, Node, Value
+from mrp_parser.graph import REMOTE, Edge, Graph, Node, Value
 
 LARGEST = 4000  # nodes and edges together
 _LARGEST_IN_LAYERS, _MOST_TANGLED_IN_LAYERS = 600, 3000
@@ -148,7 +148,7 @@ def _node(node: Node, text: str | None, marks: Marks) -> str:
 
 
 def _edge(edge: Edge) -> str:
-    notes = [_named(*pair) for pair in edge.attributes if pair not in (ENHANCED, ("remote", True))]
+    notes = [_named(*pair) for pair in edge.attributes if pair not in (ENHANCED, REMOTE)]
     label = clipped(" ".join([edge.label or "", *(f"({note})" for note in notes)]).strip())
     return f"label=< {_escaped(label)} >" + " style=dashed" * bool(edge.attributes)
 

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 Value = str | int | float | bool
 NamedValues = tuple[tuple[str, Value], ...]
 
+REMOTE = ("remote", True)  # the attribute of a remote edge in UCCA
+
 # An SDP file does not say which framework it holds, and companion files call UD "conllu".
 _SDP = ("dm", "psd", "pas", "ccd")
 OTHER_NAMES: dict[str | None, tuple[str, ...]] = {
@@ -67,6 +69,10 @@ class Edge(NamedTuple):
     label: str | None = None
     attributes: NamedValues = ()
     normal: str | None = None  # the plain role of an inverted edge: ARG0 for ARG0-of
+
+    @property
+    def is_remote(self) -> bool:
+        return is_set(self.attributes, REMOTE[0])
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +131,11 @@ class Graph:
             return convert(self)
         except ValueError as error:
             raise InputError(str(error), graph_id=self.id) from None
+
+
+def is_set(values: NamedValues, name: str) -> bool:
+    """Whether a flag such as `remote` is there and not false, however the file spells that."""
+    return any(key.lower() == name and str(value).lower() != "false" for key, value in values)
 
 
 def same_framework(first: str | None, second: str | None) -> bool:

@@ -10,7 +10,7 @@ from datetime import datetime
 from graphlib import CycleError, TopologicalSorter
 
 from mrp_parser import dependencies
-from mrp_parser.graph import Edge, Graph, NamedValues
+from mrp_parser.graph import Edge, Graph, is_set
 
 # How nodes relate to the text: they are tokens (0), cover any spans (1) or are unanchored (2).
 FLAVORS = {
@@ -130,7 +130,7 @@ def _ucca_problems(graph: Graph) -> Iterator[str]:
             yield f"{_name(edge)}: {edge.label!r} is not a UCCA category"
         if edge.source == edge.target:
             yield f"{_name(edge)} is a loop"
-        elif not is_set(edge.attributes, "remote") and edge.target in parents:
+        elif not edge.is_remote and edge.target in parents:
             parents[edge.target].add(edge.source)
 
     sources = {edge.source for edge in graph.edges}
@@ -167,11 +167,6 @@ def _amr_problems(graph: Graph) -> Iterator[str]:
     links = [link for edge in graph.edges for link in (edge[:2], (edge.target, edge.source))]
     if lost := {node.id for node in graph.nodes} - _reached(start, links):
         yield f"no path joins nodes {start} and {min(lost)}, but an AMR graph is connected"
-
-
-def is_set(values: NamedValues, name: str) -> bool:
-    """Whether a flag such as `remote` is there and not false, however the file spells that."""
-    return any(key.lower() == name and str(value).lower() != "false" for key, value in values)
 
 
 def _name(edge: Edge) -> str:

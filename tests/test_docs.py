@@ -5,6 +5,7 @@ A `console` example is `$ command`, continued by `> ` lines, and then its output
 """
 
 import doctest
+import importlib
 import os
 import re
 import shutil
@@ -14,10 +15,12 @@ from pathlib import Path
 
 import pytest
 
+import mrp_parser.graph
+
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(console|pycon|jsonnet)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("mrp_parser/*/README.md")]
 
 
 @pytest.fixture
@@ -65,6 +68,17 @@ def test_examples(page, project):
 def test_links_lead_to_a_file_and_its_heading(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page
-        headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
         anchors = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
         assert not anchor or anchor in anchors, f"{file}#{anchor}"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [path for path in sorted(ROOT.glob("mrp_parser/**/*.py")) if b">>> " in path.read_bytes()],
+    ids=lambda path: path.stem,
+)
+def test_the_examples_in_docstrings(path):
+    module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    failed, attempted = doctest.testmod(module, extraglobs=vars(mrp_parser.graph))
+    assert attempted and not failed

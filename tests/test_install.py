@@ -144,3 +144,15 @@ def test_init_train_predict_and_evaluate(installation, tiny_encoder, tmp_path):
     allennlp("evaluate", "model.tar.gz", dev, "--output-file", "metrics.json")
     assert "mrp_f1" in json.loads((tmp_path / "metrics.json").read_text())
     assert not cache.exists()
+
+
+def test_the_default_model_parses(installation, tmp_path):
+    text = "Everybody wants to meet John."
+    graph = json.loads(run(installation.bin / "mrp-parser", "parse", "--text", text, cwd=tmp_path))
+    ids = {node["label"]: node["id"] for node in graph["nodes"]}
+    subjects = {
+        edge["source"]: edge["target"] for edge in graph["edges"] if edge["label"] == "ARG1"
+    }
+    assert graph["tops"] == [ids["_want_v_1"]]
+    assert subjects[ids["_want_v_1"]] == subjects[ids["_meet_v_1"]] == ids["person"]
+    assert (installation.package / "default_model" / "README.md").is_file()

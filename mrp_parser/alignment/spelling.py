@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from mrp_parser import numerals
 from mrp_parser.graph import Token
 
 EXACT, INFLECTED, LISTED, DERIVED, ALIKE, HINTED = 2000.0, 1500.0, 600.0, 300.0, 60.0, 6.0
@@ -48,19 +49,7 @@ _HINTED = {
     "amr-unknown": "?",
     "mode interrogative": "?",
 }
-_CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen
-    fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy
-    eighty ninety"""
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
-_NUMBERS = {
-    **dict(zip(_CARDINALS.split(), [*range(20), *range(20, 100, 10)], strict=True)),
-    **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
-    **{"once": 1, "twice": 2},
-}
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_MONTHS = """january february march april may june july august september october november
-    december""".split()  # noqa: SIM905
-_NUMERAL = re.compile(r"(\d[\d,]{0,30}(?:\.\d{1,30})?)(?:st|nd|rd|th|s)?")
+_TIMES = {"once": "one", "twice": "two"}
 
 
 class Match(NamedTuple):
@@ -90,10 +79,10 @@ def entry(label: str, role: str | None) -> str:
 def matches(label: str, role: str | None, words: Sequence[str]) -> dict[int, Match]:
     """The best match that starts at each word. All is folded."""
     lemma = _SENSE.sub("", label) if role is None else label
-    if role == "month" and lemma.isdecimal() and len(lemma) < 3 and 1 <= int(lemma) <= 12:
-        month = _MONTHS[int(lemma) - 1]
-        if named := _positions(words, f"{month} {month[:3]} {month[:3]}. {month[:4]}.", EXACT):
-            return named
+    if role == "month" and (value := numerals.number(lemma)):
+        months = " ".join(word for word in words if numerals.month(word) == value)
+        if months:
+            return _positions(words, months, EXACT)
     key = entry(label, role)
     found = _positions(words, _HINTED.get(key, ""), HINTED)
     found.pop(len(words) - 1 if key in ("and", "multi-sentence") else -1, None)
@@ -109,7 +98,7 @@ def matches(label: str, role: str | None, words: Sequence[str]) -> dict[int, Mat
             found[first] = Match(10 * EXACT, last)
         elif len(pieces) > 1 and (match := _phrase(pieces, words, first)):
             found[first] = match
-    if role is not None and (value := _numeral(lemma)) is not None:
+    if role is not None and lemma[:1].isdigit() and (value := numerals.number(lemma)):
         found |= _numbers(value, words)
     return found
 
@@ -197,31 +186,12 @@ def _split_word(lemma: str, words: Sequence[str], first: int) -> int | None:
     return None
 
 
-def _numeral(word: str) -> float | None:
-    match = _NUMERAL.fullmatch(word)
-    return float(match[1].replace(",", "")) if match else None
-
-
-def _numbers(value: float, words: Sequence[str]) -> dict[int, Match]:
-    """The runs of words that make `value`, such as "2.5 million" or "forty - four"."""
-    found = {}
-    for first in range(len(words)):
-        total = group = 0.0
+def _numbers(value: str, words: Sequence[str]) -> dict[int, Match]:
+    """The runs of words that make `value`, such as "2.5 million", "forty - four" or "1990s"."""
+    words, found = [_TIMES.get(word) or word.removesuffix("s") for word in words], {}
+    for first in (at for at, word in enumerate(words) if numerals.number(word)):
         for last in range(first, min(first + _LONGEST_MATCH, len(words))):
-            word = words[last]
-            if scale := _SCALES.get(word.removesuffix("s")):
-                group = (group or 1) * scale
-                if scale > 100:
-                    total, group = total + group, 0
-            elif word in _NUMBERS:
-                group += _NUMBERS[word]
-            elif last == first and (numeral := _numeral(word)) is not None:
-                group = numeral
-            elif last > first and word in ("-", ",", "and"):
-                continue
-            else:
-                break
-            if abs(total + group - value) <= 1e-9 * value:
+            if numerals.number(" ".join(words[first : last + 1])) == value:
                 found[first] = Match(EXACT, last)
                 break
     return found

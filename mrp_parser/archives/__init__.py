@@ -21,8 +21,8 @@ from allennlp.data import DatasetReader, Vocabulary
 from allennlp.models import Archive, Model
 from torch import Tensor
 
-from mrp_parser import __version__
-from mrp_parser.archives import packing, settings, weights
+from mrp_parser import __version__, default_model
+from mrp_parser.archives import differences, packing, settings, weights
 from mrp_parser.archives.settings import ENCODERS, Config
 from mrp_parser.errors import InputError
 from mrp_parser.formats.files import StrPath
@@ -30,6 +30,7 @@ from mrp_parser.formats.files import StrPath
 FORMAT_VERSION = 1
 MANIFEST, CONFIG, VOCABULARY = "mrp_parser.json", "config.json", "vocabulary"
 WEIGHTS, CHECKPOINT = "weights.safetensors", "best.th"
+DIFFERENCES = "differences.safetensors"  # the default model's weights
 
 
 def write_manifest(folder: Path) -> None:
@@ -54,9 +55,11 @@ def load(
     cuda_device: int = -1,
     overrides: str | dict[str, Any] = "",
     weights_file: StrPath | None = None,
+    encoder: StrPath | None = None,
 ) -> Archive:
+    """`encoder` is for the default model; see `default_model.pretrained_files`."""
     changes = overrides if isinstance(overrides, dict) else parse_overrides(overrides)
-    with opened(path) as contents:
+    with opened(path, encoder) as contents:
         config = with_overrides(contents.config(), changes)
         settings.warn_of_companion(contents.training_config(), config)
         params = Params(settings.with_encoders(config, contents.folder))
@@ -108,10 +111,30 @@ class Contents:
         return model
 
 
+class _DefaultContents(Contents):
+    """The package's own files, completed by those of the pretrained encoder."""
+
+    def __init__(self, scratch: Path, pretrained: default_model.Pretrained) -> None:
+        super().__init__(scratch / "contents", scratch, is_archive=False)
+        self._pretrained = pretrained
+        # Not `copytree`, which would also copy the modes of a read-only installation.
+        for path in filter(Path.is_file, default_model.FOLDER.rglob("*")):
+            copy = self.folder / path.relative_to(default_model.FOLDER)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+        for place in (self.folder / ENCODERS).iterdir():
+            shutil.copyfile(pretrained.tokenizer, place / pretrained.tokenizer.name)
+
+    def weights(self) -> dict[str, Tensor]:
+        stored = weights.read(self.folder / DIFFERENCES)
+        return differences.expand(stored, weights.read(self._pretrained.weights))
+
+
 @contextmanager
-def opened(path: StrPath) -> Iterator[Contents]:
+def opened(path: StrPath, encoder: StrPath | None = None) -> Iterator[Contents]:
     """Whatever goes wrong in the block is reported as a fault of the archive."""
-    local = Path(cached_path(path))
+    pretrained = default_model.pretrained_files(encoder) if path == default_model.NAME else None
+    local = default_model.FOLDER if pretrained else Path(cached_path(path))
     _register_components()
     with tempfile.TemporaryDirectory(prefix="mrp_parser") as name:
         folder, scratch = local, Path(name)
@@ -120,16 +143,18 @@ def opened(path: StrPath) -> Iterator[Contents]:
                 folder = scratch / "contents"
                 packing.unpack(local, folder)
             _check_format(folder)
-            yield Contents(folder, scratch, is_archive)
+            yield (
+                _DefaultContents(scratch, pretrained)
+                if pretrained
+                else Contents(folder, scratch, is_archive)
+            )
         except InputError as error:
             raise InputError(error.cause, str(path)) from error
         # Damaged files fail in the many ways of the libraries that read them.
         except Exception as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-            cause = " ".join(cause.replace(f"{folder}/", "").replace(f"{scratch}/", "").split())[
-                :500
-            ]
-            raise InputError(f"cannot load the model: {cause}", str(path)) from error
+            cause = " ".join(cause.replace(f"{folder}/", "").replace(f"{scratch}/", "").split())
+            raise InputError(f"cannot load the model: {cause[:500]}", str(path)) from error
 
 
 def _read_json(path: Path) -> Config:

@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import get_args
 
-from mrp_parser import formats
+from mrp_parser import default_model, formats
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError, UsageError
 from mrp_parser.formats import files
@@ -20,7 +20,7 @@ from mrp_parser.formats.bad_items import BadItems
 from mrp_parser.formats.files import STANDARD_STREAM
 from mrp_parser.formats.record import Outcome, Record
 from mrp_parser.parsing import cluster, items, loading, reading
-from mrp_parser.parsing.settings import NO_MODEL, Precision, Settings, check_confidence
+from mrp_parser.parsing.settings import Precision, Settings, check_confidence
 from mrp_parser.parsing.shards import Shards
 
 
@@ -28,7 +28,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     positive = common.at_least(1)
     parser.add_argument("files", nargs="*", metavar="FILE", help="the input (default: stdin)")
     parser.add_argument("--text", action="append", help="a line to parse, in place of files")
-    parser.add_argument("--model", metavar="ARCHIVE", help="a model.tar.gz from allennlp train")
+    parser.add_argument(
+        "--model",
+        metavar="ARCHIVE",
+        default=default_model.NAME,
+        help="a model.tar.gz from allennlp train (default: the English EDS model in the package)",
+    )
+    parser.add_argument(
+        "--encoder",
+        metavar="FOLDER",
+        help="the default model's pretrained encoder (default: from the Hugging Face hub)",
+    )
     common.add_input_format(parser)
     common.add_output(parser)
     parser.add_argument(
@@ -74,9 +84,7 @@ def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
     """The settings and the output's format. What can be refused without a model is refused here."""
     if args.text and (args.files or args.input_format):
         raise UsageError("--text takes the place of FILE and --from; give one or the other")
-    if args.model is None:
-        raise UsageError(f"pass --model ARCHIVE. {NO_MODEL}")
-    settings = Settings(args.model, args.device, args.precision, args.threads)
+    settings = Settings(args.model, args.device, args.precision, args.threads, args.encoder)
     for path in args.files:
         if " " in path and not os.path.exists(path):
             raise InputError("there is no such file; to parse a sentence, pass --text", path)

@@ -21,7 +21,7 @@ from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_id_value,
 from mrp_parser import dependencies
 from mrp_parser.dependencies import EMPTY, TAGS, Dependency
 from mrp_parser.errors import InputError
-from mrp_parser.formats import capacity, tables
+from mrp_parser.formats import capacity, percolation, tables
 from mrp_parser.formats.record import Record
 from mrp_parser.formats.tables import NOTHING
 from mrp_parser.graph import Anchor, Graph, NamedValues, Node, Token
@@ -174,7 +174,7 @@ def _dependencies(rows: list[_Row]) -> tuple[list[Dependency], list[Dependency]]
 def encode(graph: Graph) -> str:
     capacity.check_framework("conllu", graph.framework)
     if graph.framework == "ucca":
-        graph = dependencies.from_ucca(graph)
+        graph = percolation.from_ucca(graph)
     tables.require_words(dependencies.words(graph))
     comments, ranges = _layout(graph)
     rows = []

@@ -15,13 +15,12 @@ from mrp_parser.errors import InputError
 from mrp_parser.formats import anchoring, files, record
 from mrp_parser.formats.ids import shared_task_id
 from mrp_parser.formats.record import Record
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graph import REMOTE, Anchor, Edge, Graph, Node
 
 SUFFIXES: tuple[str, ...] = (".xml",)
 MAX_DEPTH = 32  # the format itself has five levels
 
 _UNITS = ("FN", "PNCT")
-_REMOTE = (("remote", True),)
 
 
 class _Element(NamedTuple):
@@ -142,7 +141,7 @@ def _graph(graph_id: str, root: _Element) -> Graph:
     ids = {name: index for index, name in enumerate([*anchors, *inner])}
 
     edges = [
-        Edge(ids[name], ids[child], label, _REMOTE if edge.is_marked("remote") else ())
+        Edge(ids[name], ids[child], label, (REMOTE,) if edge.is_marked("remote") else ())
         for name, edge in links
         if (child := edge.required("toID")) in ids
         for label in [c.required("tag") for c in edge.all("category")] or [edge.required("type")]

@@ -39,7 +39,7 @@ class Options(NamedTuple):
 class Lexicon:
     def __init__(self, rules: Sequence[Rule], entries: Sequence[Entry]) -> None:
         self.rules = rules
-        self._entries = entries
+        self.entries = entries
         self._rule_ids = {rule: index for index, rule in enumerate(rules)}
         self._kind_rules: dict[str | None, set[int]] = defaultdict(set)
         self._word_rules: dict[str, Counter[int]] = defaultdict(Counter)
@@ -108,7 +108,7 @@ class Lexicon:
         return {edit: (_bits(group), group) for edit, group in groups.items()}
 
     def to_json(self) -> dict[str, Any]:
-        return {"rules": self.rules, "entries": self._entries}
+        return {"rules": self.rules, "entries": self.entries}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -117,7 +117,7 @@ class Lexicon:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The caches cannot be pickled, and copies must not share them.
-        return type(self), (self.rules, self._entries)
+        return type(self), (self.rules, self.entries)
 
 
 def _bits(ids: Iterable[int]) -> int:

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from mrp_parser.frameworks.numbers import digits
+from mrp_parser.numerals import digits
 
 _CASES: dict[str, Callable[[str], str]] = {
     "lower": str.lower,

@@ -8,14 +8,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from mrp_parser.frameworks.framework import Framework, Sentence
-from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graph import REMOTE, Anchor, Edge, Graph, Node, Token
 from mrp_parser.tokens import tokens_under, treebank_tokens
 from mrp_parser.transitions import units
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.transitions.ucca import UccaSystem
-from mrp_parser.validation import is_set
-
-_REMOTE = (("remote", True),)
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Ucca(Framework):
                 for index, vertex in enumerate(skeleton.vertices)
             ),
             edges=tuple(
-                Edge(parent, child, category, _REMOTE if units.is_remote(label) else ())
+                Edge(parent, child, category, (REMOTE,) if units.is_remote(label) else ())
                 for parent, child, label in skeleton.arcs
                 for category in units.categories(label)
             ),
@@ -67,6 +64,5 @@ class Ucca(Framework):
 def _fused(graph: Graph) -> list[tuple[int, int, str]]:
     parallel: dict[tuple[int, int, bool], list[str]] = defaultdict(list)
     for edge in graph.edges:
-        remote = is_set(edge.attributes, "remote")
-        parallel[edge.source, edge.target, remote] += units.categories(edge.label)
+        parallel[edge.source, edge.target, edge.is_remote] += units.categories(edge.label)
     return [(s, t, units.fuse(labels, remote)) for (s, t, remote), labels in parallel.items()]

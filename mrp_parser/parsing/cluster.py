@@ -16,7 +16,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from mrp_parser import __version__
+from mrp_parser import __version__, default_model
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.record import Outcome
 from mrp_parser.parsing import loading, shards
@@ -47,8 +47,11 @@ class Job:
 
     @classmethod
     def of(cls, settings: Settings, confidence: bool, format: str) -> Self:
-        settings = replace(settings, archive=os.path.abspath(settings.archive))
-        return cls(settings, confidence, format, _digest(settings.archive))
+        if not settings.is_default:
+            settings = replace(settings, archive=os.path.abspath(settings.archive))
+        elif settings.encoder:
+            settings = replace(settings, encoder=os.path.abspath(settings.encoder))
+        return cls(settings, confidence, format, _digest(settings))
 
 
 class _Task(NamedTuple):
@@ -145,19 +148,20 @@ def _work(job: Job, batch: list[Outcome]) -> list[Outcome]:
 def _parser(job: Job) -> "Parser":
     if job.version != __version__:
         raise MrpParserError(f"a worker has mrp_parser {__version__}, not {job.version}")
-    if _digest(job.settings.archive) != job.model:
+    if _digest(job.settings) != job.model:
         raise InputError("a worker finds another model at this path", job.settings.archive)
     return loading.load(job.settings)
 
 
-def _digest(archive: str) -> str:
-    """Of a file, or of the files in a training folder."""
-    root, digest = Path(archive), hashlib.sha256()
+def _digest(settings: Settings) -> str:
+    """Of the model's file, or of the files in its folder."""
+    root = default_model.FOLDER if settings.is_default else Path(settings.archive)
+    digest = hashlib.sha256()
     try:
         for path in sorted(filter(Path.is_file, root.rglob("*"))) if root.is_dir() else [root]:
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
     except OSError as error:
         cause = f"cannot read: {error.strerror}; every worker needs the model at this path"
-        raise InputError(cause, archive) from None
+        raise InputError(cause, settings.archive) from None
     return digest.hexdigest()

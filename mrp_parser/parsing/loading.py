@@ -17,8 +17,8 @@ def load(settings: Settings) -> "Parser":
 
 def _load(settings: Settings) -> "Parser":
     import torch
-    from allennlp.models import load_archive
 
+    from mrp_parser import archives
     from mrp_parser.dataset_readers.graph_reader import GraphReader
     from mrp_parser.models.graph_parser import GraphParser
     from mrp_parser.parsing.parser import Parser
@@ -28,7 +28,9 @@ def _load(settings: Settings) -> "Parser":
     overrides = {"model.precision": settings.precision} if settings.precision else {}
     # Some layers draw random weights before they get the archive's.
     with torch.random.fork_rng(devices=[]):
-        archive = load_archive(settings.archive, settings.cuda_device, overrides)
+        archive = archives.load(
+            settings.archive, settings.cuda_device, overrides, encoder=settings.encoder
+        )
     model, reader = archive.model, archive.validation_dataset_reader
     if not (isinstance(model, GraphParser) and isinstance(reader, GraphReader)):
         raise InputError("the model is not one of mrp_parser's", settings.archive)

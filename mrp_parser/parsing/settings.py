@@ -5,14 +5,10 @@ import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from mrp_parser import default_model
 from mrp_parser.errors import InputError, UsageError
 
 Precision = Literal["int8", "float32", "bfloat16"]
-
-NO_MODEL = (
-    "No model comes with the package. To train one, run `mrp-parser init` for a config and sample "
-    "data, and then `allennlp train CONFIG -s FOLDER`, which writes FOLDER/model.tar.gz"
-)
 
 
 def check_confidence(confidence: bool, format: str) -> None:
@@ -24,10 +20,11 @@ def check_confidence(confidence: bool, format: str) -> None:
 class Settings:
     """The arguments of `mrp_parser.load`."""
 
-    archive: str
+    archive: str = default_model.NAME
     device: str = "cpu"
     precision: Precision | None = None
     threads: int | None = None
+    encoder: str | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"cpu|cuda(:[0-9]+)?", self.device):
@@ -37,8 +34,16 @@ class Settings:
             raise UsageError(f"no precision {self.precision!r}; choose from {names}")
         if self.threads is not None and self.threads < 1:
             raise UsageError(f"threads must be at least 1, not {self.threads}")
+        if self.is_default:
+            return
+        if self.encoder is not None:
+            raise UsageError("only the default model takes an encoder; an archive has its own")
         if not os.path.exists(self.archive):
             raise InputError("there is no such model archive", self.archive)
+
+    @property
+    def is_default(self) -> bool:
+        return self.archive == default_model.NAME
 
     @property
     def cuda_device(self) -> int:

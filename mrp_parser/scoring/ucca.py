@@ -13,12 +13,12 @@ edge's child, and leaves out punctuation: (Owls, a), (hunt, p). That is `UCCA_CH
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from mrp_parser.graph import Graph
 from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
 from mrp_parser.scoring.normalization import anchorings, plain_edge
-from mrp_parser.validation import is_set
 
 KINDS = ("labeled_primary", "labeled_remote", "unlabeled_primary", "unlabeled_remote")
 
@@ -27,7 +27,7 @@ def gather(graph: Graph, own: Mapping[int, int]) -> dict[int, int]:
     """For each node, the union of its bit mask and those below it through primary edges."""
     children = defaultdict(list)
     for edge in map(plain_edge, graph.edges):
-        if not is_set(edge.attributes, "remote"):
+        if not edge.is_remote:
             children[edge.source].append(edge.target)
     masks: dict[int, int] = {}
     # Depth first without recursion. A node comes up a second time, to hand its mask to a parent.
@@ -43,13 +43,11 @@ def gather(graph: Graph, own: Mapping[int, int]) -> dict[int, int]:
     return masks
 
 
-def _tuples(
-    graph: Graph, anchoring: Mapping[int, int], children: bool = False
-) -> dict[str, set[Hashable]]:
+def _tuples(graph: Graph, anchoring: Mapping[int, int], children: bool) -> dict[str, set[Hashable]]:
     yields = gather(graph, anchoring)
     tuples: dict[str, set[Hashable]] = {kind: set() for kind in KINDS}
     for edge in map(plain_edge, graph.edges):
-        layer = "remote" if is_set(edge.attributes, "remote") else "primary"
+        layer = "remote" if edge.is_remote else "primary"
         if children and (edge.label == "u" or not yields[edge.target]):
             continue
         ends = yields[edge.target] if children else (yields[edge.source], yields[edge.target])
@@ -58,14 +56,10 @@ def _tuples(
     return tuples
 
 
-def _match(gold: Graph, system: Graph) -> Comparison:
-    return compare_sets(*map(_tuples, (gold, system), anchorings(gold, system)))
-
-
-def _match_children(gold: Graph, system: Graph) -> Comparison:
-    sides = map(partial(_tuples, children=True), (gold, system), anchorings(gold, system))
+def _match(gold: Graph, system: Graph, children: bool = False) -> Comparison:
+    sides = map(partial(_tuples, children=children), (gold, system), anchorings(gold, system))
     return compare_sets(*sides)
 
 
 UCCA = Metric(KINDS, _match, headline="labeled_primary", layout="nested")
-UCCA_CHILDREN = Metric(KINDS, _match_children, headline="labeled_primary", layout="nested")
+UCCA_CHILDREN = replace(UCCA, match=partial(_match, children=True))

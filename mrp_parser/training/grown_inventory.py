@@ -39,14 +39,9 @@ def macro_places(old: TransitionSystem, new: TransitionSystem) -> list[int]:
     return [*(new.action_ids[action] for action in old.actions), *runs]
 
 
-def entries_of(lexicon: Lexicon) -> list[Entry]:
-    entries: list[Entry] = lexicon.to_json()["entries"]
-    return entries
-
-
 def rules_by_kind(lexicon: Lexicon) -> dict[Label, set[int]]:
     taken = defaultdict(set)
-    for entry in entries_of(lexicon):
+    for entry in lexicon.entries:
         taken[entry.kind].add(entry.rule)
     return taken
 
@@ -59,8 +54,8 @@ def _untagged(kinds: Iterable[Label]) -> Lexicon:
 def _joined(old: Lexicon, further: Lexicon) -> Lexicon:
     ids = {rule: index for index, rule in enumerate(old.rules)}
     taken = rules_by_kind(old)
-    counts = Counter({entry[:3]: entry.frequency for entry in entries_of(old)})
-    for kind, words, index, frequency in entries_of(further):
+    counts = Counter({entry[:3]: entry.frequency for entry in old.entries})
+    for kind, words, index, frequency in further.entries:
         rule = further.rules[index]
         # A rule that the kind already takes has trained weights, and more data behind it.
         known = taken[kind].intersection(map(ids.get, rules_for(words, rule.apply(words))))

@@ -256,7 +256,6 @@ class UccaOracle(RuleOracle):
 
     def __init__(self, system: TransitionSystem, gold: Skeleton) -> None:
         super().__init__(system)
-        self._gold = gold
         self._owner = {
             token: index
             for index, vertex in enumerate(gold.vertices)

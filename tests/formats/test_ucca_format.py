@@ -6,6 +6,7 @@ from format_samples import UCCA, ucca_xml
 
 from mrp_parser import dependencies, formats, validation
 from mrp_parser.errors import InputError
+from mrp_parser.formats.percolation import from_ucca
 from mrp_parser.graph import Anchor, Edge
 
 
@@ -65,7 +66,7 @@ def test_head_percolation(run):
 
 def test_parallel_edges_are_joined_and_uncovered_words_hang_on_the_root(load):
     [graph] = load(".xml", ucca_xml("a", "my own dad", {1: "A+D:2 S:3", 2: ":1", 3: ":3"}))
-    assert sorted(dependencies.basic(dependencies.from_ucca(graph)), key=lambda d: d[1]) == [
+    assert sorted(dependencies.basic(from_ucca(graph)), key=lambda d: d[1]) == [
         (2, 0, "A+D"),
         (2, 1, "dep"),
         (None, 2, "root"),

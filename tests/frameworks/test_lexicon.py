@@ -86,7 +86,7 @@ def test_a_stored_inventory_is_the_same(eds_fixtures):
 def test_no_phrase_of_the_training_text_is_stored():
     phrase = "which the owls in the old barn had left"
     stored = Lexicon.fit({(None, phrase, "relative_mod"): 1, (None, "o'clock", "hour"): 1})
-    assert {entry.words for entry in stored.to_json()["entries"]} == {"", "o'clock"}
+    assert {entry.words for entry in stored.entries} == {"", "o'clock"}
     assert stored.rules[stored.rule_for(None, phrase, "relative_mod")] == Rule("relative_mod")
 
 

@@ -8,9 +8,9 @@ from mrp_parser.errors import InputError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import Amr, Ucca, concepts
 from mrp_parser.frameworks.inventory import Inventory
-from mrp_parser.frameworks.numbers import digits
 from mrp_parser.frameworks.replay import gold_sentence, replay
 from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.numerals import digits
 from mrp_parser.scoring import score
 from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.validation import problems

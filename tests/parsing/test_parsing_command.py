@@ -272,7 +272,7 @@ def test_a_signal_leaves_the_earlier_output(parse, parser, monkeypatch, sent, st
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ("a.mrp", 2, "pass --model ARCHIVE. No model comes with the package"),
+        ("a.mrp --model m --encoder .", 2, "only the default model takes an encoder"),
         ("a.mrp --model none", 1, "none: there is no such model archive"),
         ("a.mrp none.txt --model m", 1, "none.txt: cannot read"),
         ("a.mrp --model m -o ./a.mrp", 1, "is also an input"),

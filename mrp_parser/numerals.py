@@ -22,9 +22,9 @@ _VALUES = {word: value for value, word in enumerate(_SMALL.split())} | {
     word: 10 * value for value, word in enumerate(_TENS.split(), 2)
 }
 _MONTH_NUMBERS = {
-    month[:length]: str(number)
-    for number, month in enumerate(_MONTHS.split(), 1)
-    for length in (3, 4, len(month))
+    name[:length]: str(place)
+    for place, name in enumerate(_MONTHS.split(), 1)
+    for length in (3, 4, len(name))
 }
 _IRREGULAR_ORDINALS = {
     **{"first": "one", "second": "two", "third": "three", "fifth": "five"},
@@ -34,10 +34,16 @@ _FIGURE = re.compile(r"([0-9]{1,3}(?:,[0-9]{3}){1,5}|[0-9]{1,18})(\.[0-9]{1,9})?
 
 
 def digits(words: str) -> str:
-    """The number that the words spell, or nothing."""
-    words = words.lower()
-    if month := _MONTH_NUMBERS.get(words.rstrip(".")):
-        return month
+    """The number that the words spell, or their month's, or nothing."""
+    return month(words.lower()) or number(words.lower())
+
+
+def month(word: str) -> str:
+    return _MONTH_NUMBERS.get(word.rstrip("."), "")
+
+
+def number(words: str) -> str:
+    """Like `month`, it expects lower case."""
     sign = "-" * bool(re.match("-[0-9]", words))
     parts = [part for part in re.split(r"[ -]", words) if part not in ("", "a", "and", ",")]
     total = group = Decimal(0)  # `group` is the part below the last thousand, million, ...

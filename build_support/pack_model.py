@@ -1,0 +1,27 @@
+"""Make an archive the package's default model: `python -m build_support.pack_model ARCHIVE`."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from mrp_parser import archives, default_model
+from mrp_parser.archives import differences, weights
+
+
+def pack(archive: str, folder: Path) -> None:
+    """The archive's encoder must have started as `default_model.ENCODER`."""
+    pretrained = default_model.pretrained_files()
+    with archives.opened(archive) as contents:
+        stored = differences.shrink(contents.weights(), weights.read(pretrained.weights))
+        config = contents.training_config()
+        shutil.rmtree(folder, ignore_errors=True)
+        left_out = shutil.ignore_patterns(archives.WEIGHTS, pretrained.tokenizer.name)
+        shutil.copytree(contents.folder, folder, ignore=left_out)
+    config["model"]["precision"] = "int8"  # whatever it was trained in
+    (folder / archives.CONFIG).write_text(json.dumps(config, indent=2) + "\n")
+    weights.write(stored, folder / archives.DIFFERENCES)
+
+
+if __name__ == "__main__":
+    pack(sys.argv[1], default_model.FOLDER)
