@@ -1,6 +1,4 @@
 PYTHON ?= python3
-# The fixtures are few, so small batches and many epochs are needed to learn from them.
-DEMO_OVERRIDES ?= {"trainer.num_epochs": 20, "data_loader.batch_sampler.max_pieces": 50}
 
 BIN := .venv/bin
 STAMP := .venv/.installed
@@ -25,11 +23,5 @@ test: install
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# AllenNLP logs every parameter, which would bury the graph.
-demo: export ALLENNLP_LOG_LEVEL ?= WARNING
 demo: install
-	@set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
-	$(BIN)/allennlp train training_config/eds_stack_lstm.jsonnet -s "$$work/model" \
-		--overrides '$(DEMO_OVERRIDES)'; \
-	echo '{"input": "Everybody wants to meet John."}' | $(BIN)/allennlp predict \
-		"$$work/model/model.tar.gz" - --silent --output-file -
+	$(BIN)/mrp-parser parse --text "Everybody wants to meet John." --to penman

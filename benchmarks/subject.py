@@ -120,9 +120,9 @@ def _force(model: Any, gold: Sequence[Graph]) -> None:
         batch[:] = sentences
         return parse(words, sentences, confidence)
 
-    def forced_decode(words: Any, trace: Any, parses: Sequence[Any]) -> None:
+    def forced_decode(words: Any, parses: Sequence[Any], width: int) -> Any:
         for sentence, running in zip(batch, parses, strict=True):
             steer(running, iter(derivations[sentence.text]))
-        decode(words, trace, parses)
+        return decode(words, parses, width)
 
     model.parse, model.decode = forced_parse, forced_decode

@@ -23,16 +23,17 @@ def load(
     precision: Precision | None = None,
     threads: int | None = None,
     encoder: StrPath | None = None,
+    beam: int | None = None,
 ) -> "Parser":
     """The package's English EDS parser, or the one in a `model.tar.gz` from `allennlp train`.
 
-    `device` is "cpu", "cuda" or "cuda:N". `precision` defaults to the archive's own, and
+    `device` is "cpu", "cuda" or "cuda:N". `precision` and `beam` default to the model's own, and
     `threads` to torch's setting. `encoder` is a folder with the default model's pretrained
     encoder, which otherwise comes from the Hugging Face hub.
     """
     model = default_model.NAME if archive is None else os.path.expanduser(archive)
     folder = None if encoder is None else os.path.expanduser(encoder)
-    return loading.load(Settings(model, device, precision, threads, folder))
+    return loading.load(Settings(model, device, precision, threads, folder, beam))
 
 
 def read(path: StrPath, format: str | None = None) -> Iterator[Graph]:

@@ -37,7 +37,7 @@ _TREEBANK_TOKEN = r"""
     | \w+ (?= n['’]t \b ) | n['’]t \b | can (?= not \b ) | (?<= [\w.] ) {clitic}
     | {clitic} (?! ['’] )                                    # in text that is tokenized already
     | \w+ (?: (?: [{joiners}] | (?<= \d ) [.,:/] (?= \d ) | (?! {clitic} ) ['’] ) \w+ )*
-    | -{{2,}} | \.{{2,}}
+    | -{{2,}} | \.{{2,}} | [!?]{{2,99}} | \*{{2,99}} | [:;] -? [()] (?! \w )
     | [^\s\x1c-\x1f] \p{{M}}*
 """
 _JOINING_HYPHENS, _SPLITTING_HYPHENS = (

@@ -1,10 +1,12 @@
 """The model in the package. Its encoder comes from the Hugging Face hub, or from its cache."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -71,6 +73,22 @@ def test_curly_quotes_give_the_same_graph(parser):
         ["“I don’t,” Kim’s son said.", "\"I don't,\" Kim's son said."]
     )
     assert (curly.nodes, curly.edges) == (straight.nodes, straight.edges)
+
+
+def test_the_n_best_are_ranked_and_hold_both_attachments(parser):
+    graphs = parser.n_best("Kim saw the man with the telescope.", 5, confidence=True)
+    assert [graph.id for graph in graphs] == ["1", "1#2", "1#3", "1#4", "1#5"]
+    scores = [graph.metadata["log_probability"] for graph in graphs]
+    assert scores == sorted(scores, reverse=True) and sum(map(math.exp, scores)) <= 1.001
+    heads = {
+        graph.nodes[edge.target].label
+        for graph in graphs
+        for edge in graph.edges
+        if graph.nodes[edge.source].label.startswith("_with") and edge.label == "ARG1"
+    }
+    assert heads >= {"_see_v_1", "_man_n_1"}
+    assert all(mrp_parser.score(*pair).total.f1 < 1 for pair in combinations(graphs, 2))
+    assert all(len(g.metadata["confidence"]["nodes"]) == len(g.nodes) for g in graphs)
 
 
 def test_offline_the_message_says_what_to_do(offline):

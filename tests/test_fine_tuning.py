@@ -20,7 +20,6 @@ from mrp_parser.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import score
 from mrp_parser.training.grown_inventory import grow_inventory
 from mrp_parser.training.grown_weights import grow_weights
-from mrp_parser.transitions.trace import Parse
 
 # A new kind, role, property, label rule and suffix.
 NOVEL = Graph(
@@ -73,11 +72,10 @@ def test_every_weight_keeps_its_meaning(
         )
         sentences = batch["sentence"]
         words = model.encode_words(batch["words"], sentences)
-        trace, tagger = model._trace(words), model.tagger
-        parses = [Parse(trace, row) for row in range(len(sentences))]
+        parses, tagger = model._start(words), model.tagger
         best = []
         model.action_scorer.register_forward_hook(lambda *call: best.append(call[-1].amax(1)))
-        model.decode(words, trace, parses)
+        model.decode(words, parses)
         actions = [[model.system.actions[action] for action in p.actions] for p in parses]
         tagger._settled = {}
         _, hidden = tagger._encode(words, sentences, list(map(old.framework.encode, sentences)))

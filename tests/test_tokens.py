@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrp_parser.tokens import tokenize
+from mrp_parser.tokens import tokenize, treebank_tokens
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,11 @@ from mrp_parser.tokens import tokenize
 )
 def test_forms(text, forms):
     assert [token.form for token in tokenize(text)] == forms.split()
+
+
+def test_runs_of_marks_and_smileys_are_single_treebank_tokens():
+    forms = [token.form for token in treebank_tokens("Wow?!! ***Great :) (see:(a))")]
+    assert forms == ["Wow", "?!!", "***", "Great", ":)", "(", "see", ":", "(", "a", ")", ")"]
 
 
 @given(st.text())

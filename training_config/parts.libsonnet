@@ -1,4 +1,4 @@
-// The parts that configs choose among. docs/training.md explains their options.
+// The parts that configs choose among. docs/configs.md explains their options.
 {
   // Beside this folder, in a checkout and in an installed package alike.
   local folder = std.substr(std.thisFile, 0, std.length(std.thisFile) - std.length('parts.libsonnet')),

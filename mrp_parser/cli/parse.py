@@ -20,7 +20,7 @@ from mrp_parser.formats.bad_items import BadItems
 from mrp_parser.formats.files import STANDARD_STREAM
 from mrp_parser.formats.record import Outcome, Record
 from mrp_parser.parsing import cluster, items, loading, reading
-from mrp_parser.parsing.settings import Precision, Settings, check_confidence
+from mrp_parser.parsing.settings import Precision, Settings, check_confidence, check_width
 from mrp_parser.parsing.shards import Shards
 
 
@@ -46,6 +46,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--confidence", action="store_true", help="give each node and edge a probability"
+    )
+    parser.add_argument(
+        "--beam", type=positive, metavar="N", help="follow N parses at once (default: the model's)"
+    )
+    parser.add_argument(
+        "--n-best", type=positive, metavar="N", help="write up to N graphs for each sentence"
     )
     parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
     parser.add_argument("--precision", choices=get_args(Precision), help="default: the model's")
@@ -84,7 +90,10 @@ def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
     """The settings and the output's format. What can be refused without a model is refused here."""
     if args.text and (args.files or args.input_format):
         raise UsageError("--text takes the place of FILE and --from; give one or the other")
-    settings = Settings(args.model, args.device, args.precision, args.threads, args.encoder)
+    settings = Settings(
+        args.model, args.device, args.precision, args.threads, args.encoder, args.beam
+    )
+    check_width("--n-best", args.n_best)
     for path in args.files:
         if " " in path and not os.path.exists(path):
             raise InputError("there is no such file; to parse a sentence, pass --text", path)
@@ -102,11 +111,11 @@ def _parsed(args: argparse.Namespace, settings: Settings, format: str) -> Iterat
     sentences = _sentences(args)
     paced = sentences if all(map(_is_file, args.files)) else items.with_pauses(sentences)
     for batch in items.batches(paced, args.batch_size):
-        yield parser.parse_batch(batch, args.confidence)
+        yield parser.parse_batch(batch, args.confidence, args.n_best)
 
 
 def _run_on_cluster(args: argparse.Namespace, settings: Settings, output: str, format: str) -> int:
-    job = cluster.Job.of(settings, args.confidence, format)
+    job = cluster.Job.of(settings, args.confidence, args.n_best, format)
     path = Path(output)
     is_stream = output == STANDARD_STREAM or path.is_char_device() or path.is_fifo()
     with (
@@ -140,12 +149,12 @@ def _write(
         (output == STANDARD_STREAM and sys.stdout.isatty())
         or (STANDARD_STREAM in args.files and sys.stdin.isatty())
     )
-    can_count = shown and STANDARD_STREAM not in args.files and all(map(_is_file, args.files))
-    total = sum(1 for _ in _sentences(args)) if can_count else None
+    can_count = STANDARD_STREAM not in args.files and all(map(_is_file, args.files))
+    total = sum(1 for _ in _sentences(args)) if shown and can_count and not args.n_best else None
     beside_bar = tqdm.external_write_mode
     bad = BadItems(beside_bar(sys.stderr)(common.report), beside_bar(sys.stderr)(common.warn))
 
-    with tqdm(total=total, unit=" sentences", disable=not shown, miniters=1) as bar:
+    with tqdm(total=total, unit=" graphs", disable=not shown, miniters=1) as bar:
 
         def outcomes() -> Iterator[Outcome]:
             # A loop over the batches would keep each one in memory while the next is parsed.

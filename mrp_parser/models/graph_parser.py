@@ -1,6 +1,7 @@
 """The parser: one model for every framework, transition system and state encoder."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
@@ -21,6 +22,7 @@ from mrp_parser.formats import mrp
 from mrp_parser.frameworks.certainty import Certainty, certainties, verdicts
 from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graph import Graph
+from mrp_parser.models import decoding
 from mrp_parser.models.calibration import Calibration
 from mrp_parser.models.graph_metric import GraphMetric
 from mrp_parser.modules.action_scorer import ActionScorer
@@ -29,7 +31,7 @@ from mrp_parser.modules.state_encoders import StateEncoder
 from mrp_parser.modules.tagger import Tagger, Tagging
 from mrp_parser.modules.tensors import Words, masks, on_device
 from mrp_parser.transitions.skeleton import Skeleton
-from mrp_parser.transitions.trace import Parse, Trace
+from mrp_parser.transitions.trace import Parse, Steps, Trace
 
 PRECISIONS = ("int8", "float32", "bfloat16")
 
@@ -59,6 +61,7 @@ class GraphParser(Model):
         follows its own choices.
     precision : "int8" parses in 8 bits on an x86 CPU, and is otherwise like "float32".
         "bfloat16" runs the embedder in 16 bits, in training too.
+    beam : how many parses of a sentence are followed at once. 1 is greedy.
     """
 
     default_predictor = "mrp_parser"
@@ -75,11 +78,14 @@ class GraphParser(Model):
         metrics: list[str] | None = None,
         exploration: float = 0.5,
         precision: str = "float32",
+        beam: int = 1,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
         if precision not in PRECISIONS:
             raise MrpParserError(f"no precision {precision!r}; choose from {', '.join(PRECISIONS)}")
+        if beam < 1:
+            raise MrpParserError(f"beam must be at least 1, not {beam}")
         inventory = inventory_of(vocab)
         self.framework = inventory.framework
         self.system = inventory.system
@@ -100,6 +106,7 @@ class GraphParser(Model):
         self.calibrations = nn.ModuleDict({"nodes": Calibration(), "edges": Calibration()})
         self._is_calibrated = True  # until training changes the weights
         self._exploration = exploration
+        self._beam = beam
         self._bfloat16 = precision == "bfloat16"
         if precision == "int8":
             # The layers that run at every step get too few rows to gain by it.
@@ -155,11 +162,32 @@ class GraphParser(Model):
     def parse(
         self, words: Words, sentences: Sequence[Sentence], confidence: bool = False
     ) -> list[Prediction]:
-        trace = self._trace(words)
-        parses = [Parse(trace, row) for row in range(len(sentences))]
+        ranked = self.decode(words, self._start(words), self._beam)
+        return self._predictions(words, sentences, [parses[0] for parses in ranked], confidence)
+
+    @torch.inference_mode()
+    def n_best(
+        self, words: Words, sentences: Sequence[Sentence], n: int, confidence: bool = False
+    ) -> list[list[Graph]]:
+        """Up to `n` different graphs for each sentence, with their `log_probability`."""
+        # Twice as wide, since several derivations can build one graph.
+        width, margin = max(2 * n, self._beam), decoding.N_BEST_MARGIN
+        ranked = self.decode(words, self._start(words), width, margin)
+        found: list[dict[Hashable, Graph]] = [{} for _ in sentences]
+        for rank in range(max(map(len, ranked))):
+            parses = [row[min(rank, len(row) - 1)] for row in ranked]
+            predictions = self._predictions(words, sentences, parses, confidence)
+            for graphs, parse, prediction in zip(found, parses, predictions, strict=True):
+                graph = prediction.graph
+                metadata = {**graph.metadata, "log_probability": round(parse.log_probability, 4)}
+                graphs.setdefault(_content(graph), replace(graph, metadata=metadata))
+        return [list(graphs.values())[:n] for graphs in found]
+
+    def _predictions(
+        self, words: Words, sentences: Sequence[Sentence], parses: Sequence[Parse], confidence: bool
+    ) -> list[Prediction]:
+        skeletons = [self.framework.complete(parse.state.skeleton()) for parse in parses]
         with _in_float32(words.vectors):
-            self.decode(words, trace, parses)
-            skeletons = [self.framework.complete(parse.state.skeleton()) for parse in parses]
             taggings = self.tagger.predict(words, sentences, skeletons)
         graphs = map(self.framework.decode, (tagging.skeleton for tagging in taggings), sentences)
         if not confidence:
@@ -184,19 +212,16 @@ class GraphParser(Model):
             predictions.append(Prediction(replace(graph, metadata=metadata), found[row]))
         return predictions
 
-    def decode(self, words: Words, trace: Trace, parses: Sequence[Parse]) -> None:
-        """Give each parse the best macro until it is final, all in lock-step."""
-        memory = self.state_encoder.start(words)
-        running = [parse for parse in parses if parse.observe()]
-        while running:
-            steps = trace.take()
-            best, macros = self.action_scorer(self.state_encoder.step(memory, steps), steps).max(1)
-            choices, running = zip(running, macros.tolist(), best.tolist(), strict=True), []
-            # One pass, since the states of a large batch do not fit in the processor's cache.
-            for parse, macro, score in choices:
-                parse.apply(macro, score)
-                if parse.observe():
-                    running.append(parse)
+    def decode(
+        self, words: Words, parses: Sequence[Parse], width: int = 1, margin: float = decoding.MARGIN
+    ) -> list[list[Parse]]:
+        def score(steps: Steps) -> Tensor:
+            scores: Tensor = self.action_scorer(self.state_encoder.step(memory, steps), steps)
+            return scores
+
+        with _in_float32(words.vectors):
+            memory = self.state_encoder.start(words)
+            return decoding.search(parses, score, width, margin)
 
     def _loss(self, words: Words, sentences: Sequence[Sentence]) -> Tensor:
         """The negative log-likelihood of the oracle's macros and the gold tags, per step."""
@@ -225,14 +250,23 @@ class GraphParser(Model):
     @torch.no_grad()
     def _explore(self, words: Words) -> dict[int, list[int]]:
         """The model's own derivations for some sentences, so that it learns from its mistakes."""
-        trace, draws = self._trace(words), torch.rand(len(words.lengths)).tolist()
-        parses = [Parse(trace, row) for row, draw in enumerate(draws) if draw < self._exploration]
-        with _in_float32(words.vectors):
-            self.decode(words, trace, parses)
-        return {parse.sentence: parse.actions for parse in parses}
+        draws = torch.rand(len(words.lengths)).tolist()
+        parses = [p for p in self._start(words) if draws[p.sentence] < self._exploration]
+        return {parse.sentence: parse.actions for (parse,) in self.decode(words, parses)}
+
+    def _start(self, words: Words) -> list[Parse]:
+        trace = self._trace(words)
+        return [Parse(trace, row) for row in range(len(words.lengths))]
 
     def _trace(self, words: Words) -> Trace:
         return Trace(self.system, words.lengths, self.state_encoder.composing)
+
+
+def _content(graph: Graph) -> Hashable:
+    """What is left of a graph without the order of its parts."""
+    nodes = {node.id: node[1:] for node in graph.nodes}
+    edges = ((nodes[source], nodes[target], *rest) for source, target, *rest in graph.edges)
+    return frozenset(Counter([*nodes.values(), *edges, *((nodes[t],) for t in graph.tops)]).items())
 
 
 def _in_float32(vectors: Tensor) -> torch.autocast:

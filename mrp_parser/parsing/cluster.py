@@ -41,17 +41,18 @@ class Job:
 
     settings: Settings
     confidence: bool
+    n_best: int | None
     format: str
     model: str  # its digest
     version: str = __version__
 
     @classmethod
-    def of(cls, settings: Settings, confidence: bool, format: str) -> Self:
+    def of(cls, settings: Settings, confidence: bool, n_best: int | None, format: str) -> Self:
         if not settings.is_default:
             settings = replace(settings, archive=os.path.abspath(settings.archive))
         elif settings.encoder:
             settings = replace(settings, encoder=os.path.abspath(settings.encoder))
-        return cls(settings, confidence, format, _digest(settings))
+        return cls(settings, confidence, n_best, format, _digest(settings))
 
 
 class _Task(NamedTuple):
@@ -141,7 +142,7 @@ def _work(job: Job, batch: list[Outcome]) -> list[Outcome]:
     with _LOADING:
         parser = _parser(job)
     parser.check_output(job.format)
-    return parser.parse_batch(batch, job.confidence)
+    return parser.parse_batch(batch, job.confidence, job.n_best)
 
 
 @lru_cache(maxsize=1)

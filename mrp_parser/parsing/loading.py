@@ -25,7 +25,8 @@ def _load(settings: Settings) -> "Parser":
 
     if settings.cuda_device >= (gpus := torch.cuda.device_count()):
         raise MrpParserError(f"no device {settings.device!r}; the number of GPUs here is {gpus}")
-    overrides = {"model.precision": settings.precision} if settings.precision else {}
+    options = {"model.precision": settings.precision, "model.beam": settings.beam}
+    overrides = {key: value for key, value in options.items() if value}
     # Some layers draw random weights before they get the archive's.
     with torch.random.fork_rng(devices=[]):
         archive = archives.load(

@@ -1,6 +1,7 @@
 """The one path from sentences to graphs, under the API, the command and the predictor."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from threading import Lock
 
@@ -18,6 +19,7 @@ from mrp_parser.models.graph_parser import GraphParser
 from mrp_parser.modules.tensors import Words
 from mrp_parser.parsing import items
 from mrp_parser.parsing.process import release_memory, using_threads, without_collection
+from mrp_parser.parsing.settings import check_width
 
 # Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
 _PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 24
@@ -39,6 +41,12 @@ class Parser:
     def parse(self, sentence: str | Graph, *, confidence: bool = False) -> Graph:
         """The graph of one sentence. For more than a few, `parse_many` is much faster."""
         return next(self.parse_many([sentence], confidence=confidence))
+
+    def n_best(self, sentence: str | Graph, n: int, *, confidence: bool = False) -> list[Graph]:
+        """Up to `n` graphs, the likeliest first. `metadata["log_probability"]` says how likely."""
+        check_width("n", n)
+        admitted = items.admit(_as_graph(sentence, 1))
+        return list(_graphs(self.parse_batch([admitted], confidence, n), None))
 
     def parse_many(
         self,
@@ -70,19 +78,22 @@ class Parser:
         except ValueError as error:
             raise MrpParserError(f"the model's graphs cannot be written: {error}") from None
 
-    def parse_batch(self, batch: Sequence[Outcome], confidence: bool = False) -> list[Outcome]:
-        """An outcome for each one given."""
-        outcomes, instances = list(batch), dict[int, Instance]()
+    def parse_batch(
+        self, batch: Sequence[Outcome], confidence: bool = False, n_best: int | None = None
+    ) -> list[Outcome]:
+        """An outcome for each one given, followed by any runners-up, with ids such as `7#2`."""
+        outcomes, instances = [[outcome] for outcome in batch], dict[int, Instance]()
         for row, item in enumerate(batch):
             if isinstance(item, Item):
                 try:
                     instances[row] = self.instance(item)
                 except InputError as error:
-                    outcomes[row] = items.set_aside(error)
-        graphs = self.parse_instances(list(instances.values()), confidence)
-        for row, graph in zip(instances, graphs, strict=True):
-            outcomes[row] = Item(graph, batch[row].path, batch[row].line)
-        return outcomes
+                    outcomes[row] = [items.set_aside(error)]
+        parsed = self.parse_instances(list(instances.values()), confidence, n_best)
+        for row, (best, *others) in zip(instances, parsed, strict=True):
+            others = [replace(g, id=f"{g.id}#{rank}") for rank, g in enumerate(others, 2)]
+            outcomes[row] = [Item(g, batch[row].path, batch[row].line) for g in (best, *others)]
+        return list(chain.from_iterable(outcomes))
 
     def instance(self, item: Item) -> Instance:
         """Raises `InputError` if the sentence is over a limit, or its companion lacks it."""
@@ -90,20 +101,26 @@ class Parser:
         items.check_tokens(item, sentence_of(instance).tokens)
         return instance
 
-    def parse_instances(self, instances: Sequence[Instance], confidence: bool) -> list[Graph]:
+    def parse_instances(
+        self, instances: Sequence[Instance], confidence: bool, n_best: int | None = None
+    ) -> list[list[Graph]]:
         sentences = [sentence_of(instance) for instance in instances]
-        graphs: dict[int, Graph] = {}
+        graphs: dict[int, list[Graph]] = {}
         with _TURN, without_collection(), using_threads(self._threads):
             for instance in instances:
                 self._reader.apply_token_indexers(instance)
                 instance.index_fields(self._model.vocab)
-            for joined in _groups(pieces(instances)):
+            for joined in _groups(pieces(instances), _GROUPS_TO_DECODE // (n_best or 1)):
                 words = Words.join([self._encode([instances[row] for row in g]) for g in joined])
                 if len(joined) > 1:
                     release_memory()
                 rows = [row for group in joined for row in group]
-                parsed = self._model.parse(words, [sentences[row] for row in rows], confidence)
-                graphs.update((row, p.graph) for row, p in zip(rows, parsed, strict=True))
+                given = [sentences[row] for row in rows]
+                if n_best:
+                    parsed = self._model.n_best(words, given, n_best, confidence)
+                else:
+                    parsed = [[p.graph] for p in self._model.parse(words, given, confidence)]
+                graphs.update(zip(rows, parsed, strict=True))
         return [graphs[row] for row in range(len(instances))]
 
     @torch.inference_mode()
@@ -132,8 +149,8 @@ def _graphs(outcomes: Iterable[Outcome], on_error: OnError | None) -> Iterator[G
             raise outcome
 
 
-def _groups(lengths: list[int]) -> Iterator[list[list[int]]]:
-    """Rows to encode together, in lists to decode together.
+def _groups(lengths: list[int], most: int) -> Iterator[list[list[int]]]:
+    """Rows to encode together, in lists of up to `most` to decode together.
 
     The longest sentence sets the number of steps, so the short ones are left over.
     """
@@ -141,6 +158,6 @@ def _groups(lengths: list[int]) -> Iterator[list[list[int]]]:
     while groups:
         joined = [groups.pop()]
         room = _PADDED_PIECES // lengths[joined[0][-1]] - len(joined[0])
-        while groups and len(joined) < _GROUPS_TO_DECODE and (room := room - len(groups[-1])) >= 0:
+        while groups and len(joined) < most and (room := room - len(groups[-1])) >= 0:
             joined.append(groups.pop())
         yield joined

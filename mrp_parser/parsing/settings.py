@@ -10,6 +10,13 @@ from mrp_parser.errors import InputError, UsageError
 
 Precision = Literal["int8", "float32", "bfloat16"]
 
+WIDEST = 50  # of a beam, or a list of the best graphs
+
+
+def check_width(name: str, width: int | None) -> None:
+    if width is not None and not 1 <= width <= WIDEST:
+        raise UsageError(f"{name} must be from 1 to {WIDEST}, not {width}")
+
 
 def check_confidence(confidence: bool, format: str) -> None:
     if confidence and format != "mrp":
@@ -25,6 +32,7 @@ class Settings:
     precision: Precision | None = None
     threads: int | None = None
     encoder: str | None = None
+    beam: int | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"cpu|cuda(:[0-9]+)?", self.device):
@@ -34,6 +42,7 @@ class Settings:
             raise UsageError(f"no precision {self.precision!r}; choose from {names}")
         if self.threads is not None and self.threads < 1:
             raise UsageError(f"threads must be at least 1, not {self.threads}")
+        check_width("beam", self.beam)
         if self.is_default:
             return
         if self.encoder is not None:

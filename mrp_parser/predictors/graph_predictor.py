@@ -104,7 +104,8 @@ class GraphPredictor(Predictor):
     @overrides
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
         """Only parses: the model's `forward` would also score against any gold graphs."""
-        return list(map(mrp.to_json, self._parser.parse_instances(instances, self._confidence)))
+        parsed = self._parser.parse_instances(instances, self._confidence)
+        return [mrp.to_json(graph) for (graph,) in parsed]
 
     @overrides
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:

@@ -168,6 +168,7 @@ class Parse:
         self.actions: list[int] = []
         # For each macro, how many of its actions were taken, and its log-probability.
         self.decisions: list[tuple[int, float]] = []
+        self.log_probability = 0.0  # of them all
         self._macro = 0  # the latest
         self._observed = 0  # the number of the latest state
         # For each structure, the cell at each height, from the empty one up.
@@ -210,6 +211,7 @@ class Parse:
             elif self.trace.composing:
                 self._renew_item(item, action)
         self.decisions.append((done, log_probability))
+        self.log_probability += log_probability
 
     def fork(self) -> "Parse":
         """A parse that goes on from here independently, in the same trace."""

@@ -78,7 +78,7 @@ def test_graphs_keep_their_order_however_the_batches_are_cut(parser, monkeypatch
 
 
 def test_a_very_long_sentence_is_decoded_with_few_others():
-    first, *rest = parser_module._groups([25] * 999 + [5000])
+    first, *rest = parser_module._groups([25] * 999 + [5000], parser_module._GROUPS_TO_DECODE)
     rows = [[row for group in joined for row in group] for joined in (first, *rest)]
     assert rows[0][0] == 999 and len(rows[0]) < 30
     assert sorted(sum(rows, [])) == list(range(1000))
@@ -160,7 +160,6 @@ def test_every_precision_of_the_model_is_offered():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"archive": None}, "allennlp train"),
         ({"archive": "none.tar.gz"}, "none.tar.gz: there is no such model archive"),
         ({"archive": __file__}, "not a model archive"),
         ({"archive": "."}, r"^\.: "),

@@ -115,7 +115,7 @@ def test_a_rerun_reuses_only_its_own_shards(
 
 
 def test_few_batches_are_read_ahead(small_archive, scheduler, submitted):
-    job = cluster.Job.of(Settings(str(small_archive)), confidence=False, format="mrp")
+    job = cluster.Job.of(Settings(str(small_archive)), confidence=False, n_best=None, format="mrp")
     endless = ([items.admit(Graph(str(number), "Hi"))] for number in count())
     with cluster.connect(None, scheduler) as client:
         parsed = cluster.parse(client, job, endless, None)

@@ -51,9 +51,10 @@ def contents(graph):
 def test_hard_sentences_by_every_route_and_in_every_format(parse, predict, parser, monkeypatch):
     model, decode, ended = parser._model, parser._model.decode, []
 
-    def watched(words, trace, parses):
-        decode(words, trace, parses)
-        ended.extend(model.system.is_final(parse.state) for parse in parses)
+    def watched(*arguments):
+        ranked = decode(*arguments)
+        ended.extend(model.system.is_final(parse.state) for (parse,) in ranked)
+        return ranked
 
     monkeypatch.setattr(model, "decode", watched)
     # On the longest line, so small a model would use any budget up.
@@ -258,10 +259,10 @@ def test_a_failure_leaves_the_earlier_output(parse, name, data, message):
 def test_a_signal_leaves_the_earlier_output(parse, parser, monkeypatch, sent, status):
     parse_batch = parser.parse_batch
 
-    def until_signalled(batch, confidence):
+    def until_signalled(batch, *options):
         if batch[0].line == 2:
             signal.raise_signal(sent)
-        return parse_batch(batch, confidence)
+        return parse_batch(batch, *options)
 
     monkeypatch.setattr(parser, "parse_batch", until_signalled)
     Path("out.mrp").write_text("earlier")
@@ -287,6 +288,8 @@ def test_a_signal_leaves_the_earlier_output(parse, parser, monkeypatch, sent, st
         ("a.mrp --model m --device tpu", 2, "no device 'tpu'"),
         ("a.mrp --model m --precision fp8", 2, "--precision"),
         ("a.mrp --model m --batch-size 0", 2, "--batch-size"),
+        ("a.mrp --model m --beam 51", 2, "beam must be from 1 to 50"),
+        ("a.mrp --model m --n-best 51", 2, "--n-best must be from 1 to 50"),
         ("a.mrp --model m --threads -1", 2, "--threads"),
         ("a.mrp --model m --workers 2 --scheduler x", 2, "not allowed with"),
     ],
@@ -333,3 +336,10 @@ def test_a_coprocess_gets_each_answer_at_once_and_no_chatter(small_archive):
         process.send_signal(signal.SIGINT)
         assert process.wait() == 130
         assert (process.stdout.read(), process.stderr.read()) == ("", "mrp-parser: interrupted\n")
+
+
+def test_runners_up_follow_their_sentence_and_bad_items_keep_their_place(parse):
+    Path("a.mrp").write_text('{"id": "a", "input": "Owls hunt."}\n{\n{"id": "b", "input": "Hi"}')
+    status, out, err = parse("a.mrp", "--n-best", 2, "--beam", 3)
+    assert [json.loads(line)["id"] for line in out.splitlines()] == ["a", "a#2", "b", "b#2"]
+    assert status == 1 and "a.mrp:2" in err
