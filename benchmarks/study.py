@@ -39,6 +39,7 @@ def main() -> None:
     args = _arguments()
     os.environ |= {"OMP_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
     gold = list(mrp_parser.read(args.dev))
+    _claim(args.output, {"train": args.train, "dev": args.dev, "overrides": args.overrides})
     runs: dict[str, list[Path]] = defaultdict(list)
     for seed in args.seeds:
         for name in STATE_ENCODERS:
@@ -66,6 +67,14 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--overrides", type=json.loads, default={}, help="for every training")
     parser.add_argument("--timed", type=int, default=1000, help="sentences to time; 0 for none")
     return parser.parse_args()
+
+
+def _claim(folder: Path, settings: dict[str, Any]) -> None:
+    """Runs with other settings must not pass for this study's."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if (record := folder / "study.json").exists() and json.loads(record.read_text()) != settings:
+        sys.exit(f"{folder} holds a study with other data or overrides; choose another folder")
+    record.write_text(json.dumps(settings))
 
 
 def _run(name: str, seed: int, args: argparse.Namespace) -> Path:
@@ -156,10 +165,8 @@ def plot(gold: Sequence[Graph], scores: Mapping[str, Score], path: Path) -> None
 def _costs(runs: Mapping[str, Path], args: argparse.Namespace) -> str:
     rows = []
     for name, folder in runs.items():
-        archive, config = (
-            str(folder / "model.tar.gz"),
-            {"model.state_encoder": STATE_ENCODERS[name]},
-        )
+        archive = str(folder / "model.tar.gz")
+        config = args.overrides | {"model.state_encoder": STATE_ENCODERS[name]}
         subject = Subject(name, CONFIG, MINILM, archive, archive, "int8", config)
         with archives.opened(archive) as contents:
             size = sum(w.numel() for k, w in contents.weights().items() if "state_encoder" in k)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from mrp_parser import archives, default_model
-from mrp_parser.archives import differences, weights
+from mrp_parser.archives import differences, settings, weights
 
 
 def pack(archive: str, folder: Path) -> None:
@@ -14,10 +14,12 @@ def pack(archive: str, folder: Path) -> None:
     pretrained = default_model.pretrained_files()
     with archives.opened(archive) as contents:
         stored = differences.shrink(contents.weights(), weights.read(pretrained.weights))
-        config = contents.training_config()
+        config = settings.without_paths(contents.training_config())
         shutil.rmtree(folder, ignore_errors=True)
-        left_out = shutil.ignore_patterns(archives.WEIGHTS, pretrained.tokenizer.name)
-        shutil.copytree(contents.folder, folder, ignore=left_out)
+        left_out = shutil.ignore_patterns(".lock", pretrained.tokenizer.name)
+        for name in archives.VOCABULARY, settings.ENCODERS:
+            shutil.copytree(contents.folder / name, folder / name, ignore=left_out)
+        shutil.copy(contents.folder / archives.MANIFEST, folder)
     config["model"]["precision"] = "int8"  # whatever it was trained in
     (folder / archives.CONFIG).write_text(json.dumps(config, indent=2) + "\n")
     weights.write(stored, folder / archives.DIFFERENCES)

@@ -32,7 +32,7 @@ def load(
     encoder, which otherwise comes from the Hugging Face hub.
     """
     model = default_model.NAME if archive is None else os.path.expanduser(archive)
-    folder = None if encoder is None else os.path.expanduser(encoder)
+    folder = None if encoder is None else os.fspath(encoder)
     return loading.load(Settings(model, device, precision, threads, folder, beam))
 
 

@@ -55,7 +55,7 @@ def number(words: str) -> str:
         elif _VALUES.get(word, inf) < room:
             group, room = group + _VALUES[word], 10 if _VALUES[word] >= 20 else 0
         elif _SCALES.get(word, inf) < scale:
-            group, room = (group or Decimal(1)) * _SCALES[word], 100
+            group, room = (group if group or not room else Decimal(1)) * _SCALES[word], 100
             if _SCALES[word] >= 1000:
                 total, group, scale = total + group, Decimal(0), _SCALES[word]
         else:

@@ -74,3 +74,6 @@ def test_the_study_trains_once_and_plots(tiny_overrides, short, tmp_path, monkey
     study.main()
     assert capfd.readouterr().out == first and " − ".join(names) in first
     assert all(name in (tmp_path / "length.svg").read_text() for name in names)
+    monkeypatch.setattr(sys, "argv", [*command, "--train", "other.mrp"])
+    with pytest.raises(SystemExit, match="other data"):
+        study.main()

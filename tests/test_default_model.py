@@ -68,6 +68,13 @@ def test_hard_sentences_give_valid_graphs(parser):
     assert [problems(graph) for graph in parser.parse_many(lines)] == [[]] * len(lines)
 
 
+def test_constants_keep_their_spelling_in_lower_case_text(parser):
+    graph = parser.parse("it ends on friday, not tuesday, in january or september")
+    assert [value for node in graph.nodes for _, value in node.properties] == [
+        *("Fri", "Tue", "Jan", "Sep")
+    ]
+
+
 def test_curly_quotes_give_the_same_graph(parser):
     curly, straight = parser.parse_many(
         ["“I don’t,” Kim’s son said.", "\"I don't,\" Kim's son said."]
@@ -126,7 +133,8 @@ def test_it_is_fine_tuned_and_packed_again(offline, encoder, configs, tmp_path, 
     arguments = "train", configs / "eds_default.jsonnet", "-s", "tuned", "--overrides", overrides
     result = offline("allennlp", *arguments, **{default_model.ENCODER_VARIABLE: str(encoder)})
     assert result.returncode == 0, result.stderr
-    pack(archive := str(tmp_path / "tuned/model.tar.gz"), tmp_path / "packed")
+    pack(archive := str(tmp_path / "tuned"), tmp_path / "packed")
+    assert sorted(os.listdir(tmp_path / "packed")) == sorted(os.listdir(default_model.FOLDER))
     monkeypatch.setattr(default_model, "FOLDER", tmp_path / "packed")
     assert mrp_parser.load().parse("Owls hunt.") == mrp_parser.load(archive).parse("Owls hunt.")
 

@@ -50,6 +50,7 @@ _HINTED = {
     "mode interrogative": "?",
 }
 _TIMES = {"once": "one", "twice": "two"}
+_PLURAL = re.compile(r"(?:(?<=\d)|(?<=hundred)|(?<=thousand)|(?<=illion))s$")
 
 
 class Match(NamedTuple):
@@ -188,7 +189,7 @@ def _split_word(lemma: str, words: Sequence[str], first: int) -> int | None:
 
 def _numbers(value: str, words: Sequence[str]) -> dict[int, Match]:
     """The runs of words that make `value`, such as "2.5 million", "forty - four" or "1990s"."""
-    words, found = [_TIMES.get(word) or word.removesuffix("s") for word in words], {}
+    words, found = [_TIMES.get(word) or _PLURAL.sub("", word) for word in words], {}
     for first in (at for at, word in enumerate(words) if numerals.number(word)):
         for last in range(first, min(first + _LONGEST_MATCH, len(words))):
             if numerals.number(" ".join(words[first : last + 1])) == value:

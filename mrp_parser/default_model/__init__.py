@@ -22,7 +22,8 @@ _CHECKSUMS = {
 }
 _REMEDY = (
     f"With a network, run `hf download {ENCODER} {' '.join(_CHECKSUMS)} --revision {REVISION}"
-    f" --local-dir FOLDER`. Then name that folder with --encoder, or in {ENCODER_VARIABLE}"
+    f" --local-dir FOLDER`. Then set {ENCODER_VARIABLE} to that folder, or give it to"
+    " `mrp-parser parse --encoder`"
 )
 
 

@@ -8,6 +8,7 @@ how often these words took each, and how often each resulting value occurred.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
 from mrp_parser.frameworks.rules import Edit, Rule, is_phrase, learn_rules, rules_for
@@ -44,10 +45,14 @@ class Lexicon:
         self._kind_rules: dict[str | None, set[int]] = defaultdict(set)
         self._word_rules: dict[str, Counter[int]] = defaultdict(Counter)
         self._values: Counter[str | None] = Counter()
-        for kind, words, rule, frequency in entries:
+        self._spellings: dict[tuple[str | None, str], str] = {}
+        for kind, words, rule, frequency in sorted(entries, key=attrgetter("frequency")):
             self._kind_rules[kind].add(rule)
             self._word_rules[words.lower()][rule] += frequency
-            self._values[rules[rule].apply(words)] += frequency
+            self._values[value := rules[rule].apply(words)] += frequency
+            # The commonest spelling comes last, but one in lower case stays.
+            if value and self._spellings.get(key := (kind, value.lower())) != key[1]:
+                self._spellings[key] = value
         self._kind_rules.setdefault(None, set(range(len(rules))))
         self._kind_edits = {kind: self._by_edit(ids) for kind, ids in self._kind_rules.items()}
         # For the kinds of node that leave no choice.
@@ -77,6 +82,11 @@ class Lexicon:
             for (kind, words, value), frequency in telling.items()
         ]
         return cls(rules, entries)
+
+    def value(self, kind: str | None, words: str, rule: Rule) -> str | None:
+        """What the rule gives. From lower-case words, a known value gets its capitals: "Fri"."""
+        value = rule.apply(words)
+        return self._spellings.get((kind, value), value) if value and words.islower() else value
 
     def _options(self, kind: str | None, words: str) -> Options:
         """The rules that nodes of this kind take and that fit the words; never none."""

@@ -118,7 +118,7 @@ class Tagger(nn.Module, FromParams):
                     rules[row] = lexicon.rules[choice]
                     totals[row] += score
             for node, node_tags, rule in zip(nodes, tags, rules, strict=True):
-                if rule and (value := rule.apply(node.words)) is not None:
+                if rule and (value := lexicon.value(node.kind, node.words, rule)) is not None:
                     node_tags[tag] = value
 
         decided, taggings = zip(tags, totals, strict=True), []

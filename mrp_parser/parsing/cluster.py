@@ -51,7 +51,9 @@ class Job:
         if not settings.is_default:
             settings = replace(settings, archive=os.path.abspath(settings.archive))
         elif settings.encoder:
-            settings = replace(settings, encoder=os.path.abspath(settings.encoder))
+            settings = replace(
+                settings, encoder=str(Path(settings.encoder).expanduser().absolute())
+            )
         return cls(settings, confidence, n_best, format, _digest(settings))
 
 

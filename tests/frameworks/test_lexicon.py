@@ -2,6 +2,7 @@ import os
 import pickle
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -11,7 +12,7 @@ from mrp_parser import formats
 from mrp_parser.frameworks.eds import Eds
 from mrp_parser.frameworks.inventory import Inventory
 from mrp_parser.frameworks.lexicon import Lexicon
-from mrp_parser.frameworks.rules import Rule, learn_rules, rules_for
+from mrp_parser.frameworks.rules import Edit, Rule, learn_rules, rules_for
 
 LEXICON = Lexicon.fit(
     {
@@ -113,3 +114,13 @@ def test_rules_from_the_treebank_reach_the_dev_labels(mrp_data):
             rule = labels.rule_for(vertex.kind, words, label)
             reached.append(rule is not None and labels.rules[rule].apply(words) == label)
     assert sum(reached) / len(reached) >= 0.998
+
+
+def test_lower_case_words_give_a_known_value_its_capitals():
+    seen = [("dofw", "Friday", "Fri"), ("dofw", "Monday", "Mon"), ("named", "Kim", "Kim")]
+    seen += [("quoted", "the", "the"), ("quoted", "The", "The"), ("quoted", "The", "The")]
+    lexicon, copy = Lexicon.fit(Counter(seen)), Rule("", Edit("keep", "+", "", ""))
+    day = lexicon.rules[lexicon.rule_for("dofw", "Friday", "Fri")]
+    assert lexicon.value("dofw", "friday", day) == "Fri"
+    cases = [("named", "kim"), ("named", "KIM"), ("named", "zed"), ("quoted", "the")]
+    assert [lexicon.value(*case, copy) for case in cases] == ["Kim", "KIM", "zed", "the"]

@@ -98,6 +98,7 @@ def test_saarlands_rules(source, role, target, verdict):
         ("thousand million", ""),
         ("a", ""),
         ("one owl", ""),
+        ("0 million", "0"),
     ],
 )
 def test_numbers(words, number):
