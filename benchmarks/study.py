@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from matplotlib import rc_context
@@ -55,7 +56,7 @@ def main() -> None:
     by_name = {name: pooled(seeds) for name, seeds in scores["mrp"].items()}
     plot(gold, by_name, args.output / "length.svg")
     if args.timed:
-        print(_costs({name: folders[0] for name, folders in runs.items()}, args))
+        print(_costs(runs, args))
 
 
 def _arguments() -> argparse.Namespace:
@@ -162,22 +163,24 @@ def plot(gold: Sequence[Graph], scores: Mapping[str, Score], path: Path) -> None
         figure.savefig(path, metadata={"Date": None})
 
 
-def _costs(runs: Mapping[str, Path], args: argparse.Namespace) -> str:
+def _costs(runs: Mapping[str, Sequence[Path]], args: argparse.Namespace) -> str:
     rows = []
-    for name, folder in runs.items():
-        archive = str(folder / "model.tar.gz")
-        config = args.overrides | {"model.state_encoder": STATE_ENCODERS[name]}
-        subject = Subject(name, CONFIG, MINILM, archive, archive, "int8", config)
+    for name, folders in runs.items():
+        archive = str(folders[0] / "model.tar.gz")
         with archives.opened(archive) as contents:
             size = sum(w.numel() for k, w in contents.weights().items() if "state_encoder" in k)
-        rows.append(row := [name, f"{size / 1e6:.2f} M"])
-        for ratio in (
-            apart(ratios.parsing, subject, args.dev, args.timed),
-            apart(ratios.training, subject, args.train, args.timed // 5),
-        ):
-            row.append(f"{ratio.sentences / sum(ratio.seconds.values()):.0f}")
-    header = ["State encoder", "Its parameters", "Parsing, sentences/s", "Training, sentences/s"]
+        subject = Subject(name, CONFIG, MINILM, archive, archive, "int8")
+        parsed = apart(ratios.parsing, subject, args.dev, args.timed)
+        rate, minutes = parsed.sentences / sum(parsed.seconds.values()), map(_minutes, folders)
+        rows.append([name, f"{size / 1e6:.2f} M", f"{rate:.0f}", f"{fmean(minutes):.1f}"])
+    header = ["State encoder", "Its parameters", "Parsing, sentences/s", "Training, minutes"]
     return _table(header, rows)
+
+
+def _minutes(folder: Path) -> float:
+    duration = json.loads((folder / "metrics.json").read_text())["training_duration"]
+    hours, minutes, seconds = map(float, duration.split(":"))
+    return 60 * hours + minutes + seconds / 60
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

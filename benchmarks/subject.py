@@ -4,8 +4,8 @@ import json
 import logging
 import multiprocessing
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,11 +37,9 @@ class Subject:
     archive: str | None
     vocabulary: str  # a folder or an archive
     precision: Precision
-    overrides: Mapping[str, Any] = field(default_factory=dict)  # of the config
 
     def params(self, **overrides: Any) -> Params:
         overrides |= {
-            **self.overrides,
             "dataset_reader.token_indexers.pieces.model_name": self.encoder,
             "model.embedder.token_embedders.pieces.model_name": self.encoder,
             "model.precision": self.precision,

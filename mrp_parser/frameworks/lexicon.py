@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 
 from mrp_parser.frameworks.rules import Edit, Rule, is_phrase, learn_rules, rules_for
 
-_CACHED_LOOKUPS = 1 << 14
+_CACHED_LOOKUPS = 1 << 12
 
 
 class Entry(NamedTuple):

@@ -5,6 +5,9 @@ from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
 from torch import Tensor, nn
 
+# oneDNN compiles and keeps a kernel for each shape, so parsing rounds the shapes up.
+_SHAPE_STEP = 8
+
 
 @Seq2SeqEncoder.register("mrp_residual_bilstm")
 class ResidualBiLstm(Seq2SeqEncoder):
@@ -42,6 +45,14 @@ class ResidualBiLstm(Seq2SeqEncoder):
         def mirror(vectors: Tensor) -> Tensor:
             return vectors.flatten(0, 1).index_select(0, mirrored.flatten()).view_as(vectors)
 
-        both = self.rightward(inputs)[0], mirror(self.leftward(mirror(inputs))[0])
+        both = self._run(self.rightward, inputs), mirror(self._run(self.leftward, mirror(inputs)))
         outputs: Tensor = self.norm(torch.cat(both, dim=2) + self.shortcut(inputs))
         return outputs
+
+    def _run(self, lstm: nn.LSTM, inputs: Tensor) -> Tensor:
+        sentences, words, _ = inputs.shape
+        if not self.training and sentences > _SHAPE_STEP:
+            padding = 0, 0, 0, -words % _SHAPE_STEP, 0, -sentences % _SHAPE_STEP
+            inputs = nn.functional.pad(inputs, padding)
+        outputs: Tensor = lstm(inputs)[0]
+        return outputs[:sentences, :words]

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 _LARGEST_WEIGHT = 63
 # A quantised row ends with its scale and its least value, as two floats.
 _ROW_ENDING = 8
+# oneDNN compiles and keeps a kernel for each number of rows, so those are rounded up.
+_ROW_STEP = 32
 
 _HAS_INT8 = (
     torch.backends.mkldnn.is_available()
@@ -41,9 +43,10 @@ class Int8Linear(nn.Linear):
         # Meant for embedding tables, this is torch's only way to quantise rows in one pass.
         rows = torch.ops.quantized.embedding_bag_byte_prepack(input.reshape(-1, self.in_features))
         scales, least = rows[:, -_ROW_ENDING:].flatten().clone().view(torch.float32).view(-1, 2).T
+        padded = nn.functional.pad(rows, (0, 0, 0, -len(rows) % _ROW_STEP))
         output: Tensor = torch.ops.onednn.qlinear_pointwise(
-            rows, 1.0, 0, *self._packed[2:], None, 1.0, 0, torch.float32, "none", [], ""
-        )
+            padded, 1.0, 0, *self._packed[2:], None, 1.0, 0, torch.float32, "none", [], ""
+        )[: len(rows)]
         if self.bias is None:
             output.mul_(scales[:, None])
         else:

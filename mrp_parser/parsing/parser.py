@@ -22,7 +22,7 @@ from mrp_parser.parsing.process import release_memory, using_threads, without_co
 from mrp_parser.parsing.settings import check_width
 
 # Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
-_PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 24
+_PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 12
 # Attention over the words pads them to the longest sentence that is decoded with them.
 _PADDED_PIECES = 1 << 17
 
