@@ -8,6 +8,7 @@ import torch
 
 from benchmarks import ratios, scaling
 from benchmarks.subject import CONFIGS, MINILM, Subject, apart, save_vocabulary
+from mrp_parser import default_model
 from mrp_parser.models.graph_parser import PRECISIONS
 
 BERT = "google-bert/bert-base-cased"
@@ -18,8 +19,8 @@ PARTS = ("ratios", "scaling", "start-up")
 def main() -> None:
     args = _arguments()
     os.environ |= {"OMP_NUM_THREADS": str(args.threads), "TQDM_DISABLE": "1"}
-    with tempfile.TemporaryDirectory() as folder:
-        vocabulary = args.lstm or folder
+    with tempfile.TemporaryDirectory() as vocabulary:
+        apart(save_vocabulary, args.lstm, vocabulary)
         lstm, bert, transformer = (
             Subject(name, config, encoder, archive, vocabulary, args.precision)
             for name, config, encoder, archive in [
@@ -28,8 +29,6 @@ def main() -> None:
                 ("Stack-transformer, MiniLM-L6", "eds_stack_transformer", MINILM, args.transformer),
             ]
         )
-        if not args.lstm:
-            apart(save_vocabulary, lstm, args.train)
         print(f"{args.threads} thread(s), torch {torch.__version__}, precision {args.precision}")
         if "ratios" in args.parts:
             # BERT-base is eight times as slow, and gets fewer sentences.
@@ -48,9 +47,7 @@ def main() -> None:
                 alone, in_file = apart(scaling.long_sentences, subject, args.dev, args.count // 4)
                 costs = f"{alone:.1f} x the cost per token alone, {in_file:.1f} x in a file"
                 print(f"{scaling.LONG} tokens, {subject.name}: {costs}")
-        if "start-up" in args.parts and not args.lstm:
-            print("\nStart-up is not measured: it needs an archive, --lstm")
-        elif "start-up" in args.parts:
+        if "start-up" in args.parts:
             ours, bare = apart(scaling.start_up, lstm)
             print(f"\nFirst graph: {ours:.1f} s, {ours / bare:.2f} x loading the bare encoder")
 
@@ -59,7 +56,9 @@ def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("--train", default=str(FIXTURES / "train.mrp"), help="graphs to train on")
     parser.add_argument("--dev", default=str(FIXTURES / "dev.mrp"), help="graphs to parse")
-    parser.add_argument("--lstm", help="a trained eds_stack_lstm archive; start-up needs one")
+    parser.add_argument(
+        "--lstm", default=default_model.NAME, help="a trained eds_stack_lstm archive"
+    )
     parser.add_argument("--transformer", help="a trained eds_stack_transformer archive")
     parser.add_argument("--count", type=int, default=1000, help="sentences to parse")
     parser.add_argument("--threads", type=int, default=1)

@@ -39,7 +39,7 @@ def tenfold(subject: Subject, data: str, count: int, folder: Path) -> tuple[floa
 
 def long_sentences(subject: Subject, data: str, count: int, folder: Path) -> tuple[float, float]:
     """A long sentence's cost per token, relative to a usual one's: each alone, and in a file."""
-    usual = graphs(data, count)
+    usual = graphs(data, max(count, LONG // 4))  # enough to make a long one
     long = list(_joined(usual))
     parser = subject.parser(usual + long)
 

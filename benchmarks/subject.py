@@ -16,7 +16,7 @@ from allennlp.data import DatasetReader, Vocabulary
 from allennlp.models import Model
 
 import mrp_parser
-from mrp_parser import formats
+from mrp_parser import archives, formats
 from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graph import Graph
 from mrp_parser.parsing.items import BATCH_SIZE
@@ -77,11 +77,9 @@ def in_folder(measure: Callable[..., Any], *arguments: Any) -> Any:
         return measure(*arguments, Path(folder))
 
 
-def save_vocabulary(subject: Subject, data: str, _: Path) -> None:
-    params = Params.from_file(CONFIGS / f"{subject.config}.jsonnet")
-    reader = DatasetReader.from_params(params["dataset_reader"])
-    vocabulary = Vocabulary.from_params(params["vocabulary"], instances=reader.read(data))
-    vocabulary.save_to_files(subject.vocabulary)
+def save_vocabulary(archive: str, folder: str, _: Path) -> None:
+    with archives.opened(archive) as contents:
+        contents.vocabulary().save_to_files(folder)
 
 
 def graphs(path: str, count: int) -> list[Graph]:
