@@ -21,7 +21,6 @@ class _Beam:
         self.running: list[Parse] = []
         self.finished: list[Parse] = []  # the best first
         self._width, self._margin = width, margin
-        self._floor = -float("inf")  # which a parse must stay above to matter
         self._keep(first)
 
     def advance(self, scores: Sequence[Sequence[float]], macros: Sequence[Sequence[int]]) -> None:
@@ -35,11 +34,13 @@ class _Beam:
         ]
         if len(options) > 1:
             options = nlargest(self._width, options, key=itemgetter(0))
-        floor = max(self._floor, options[0][0] - self._margin)
+        best = options[0][0]
+        if self.finished:
+            best = max(best, self.finished[0].log_probability)
         # Backwards, so that a parse is forked before its own best macro changes it.
         for place in reversed(range(len(options))):
             total, parse, macro, score = options[place]
-            if total >= floor:
+            if total >= best - self._margin:
                 if place and any(other is parse for _, other, _, _ in options[:place]):
                     parse = parse.fork()
                 parse.apply(macro, score)
@@ -52,7 +53,6 @@ class _Beam:
         self.finished = nlargest(
             self._width, [*self.finished, parse], key=attrgetter("log_probability")
         )
-        self._floor = self.finished[0].log_probability - self._margin
 
 
 def search(

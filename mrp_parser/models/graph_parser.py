@@ -181,6 +181,8 @@ class GraphParser(Model):
                 graph = prediction.graph
                 metadata = {**graph.metadata, "log_probability": round(parse.log_probability, 4)}
                 graphs.setdefault(_content(graph), replace(graph, metadata=metadata))
+            if all(len(graphs) >= n for graphs in found):
+                break
         return [list(graphs.values())[:n] for graphs in found]
 
     def _predictions(
@@ -250,8 +252,8 @@ class GraphParser(Model):
     @torch.no_grad()
     def _explore(self, words: Words) -> dict[int, list[int]]:
         """The model's own derivations for some sentences, so that it learns from its mistakes."""
-        draws = torch.rand(len(words.lengths)).tolist()
-        parses = [p for p in self._start(words) if draws[p.sentence] < self._exploration]
+        trace, draws = self._trace(words), torch.rand(len(words.lengths)).tolist()
+        parses = [Parse(trace, row) for row, draw in enumerate(draws) if draw < self._exploration]
         return {parse.sentence: parse.actions for (parse,) in self.decode(words, parses)}
 
     def _start(self, words: Words) -> list[Parse]:
