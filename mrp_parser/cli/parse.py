@@ -98,7 +98,7 @@ def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
         if " " in path and not os.path.exists(path):
             raise InputError("there is no such file; to parse a sentence, pass --text", path)
         reading.records(path, args.input_format)  # checks the path, and reads nothing yet
-    files.refuse_overwriting(output, *args.files, args.model)
+    files.refuse_overwriting(output, *args.files, args.encoder or args.model)
     format = formats.output_format(output, args.output_format)
     check_confidence(args.confidence, format)
     return settings, format

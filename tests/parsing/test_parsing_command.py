@@ -278,6 +278,7 @@ def test_a_signal_leaves_the_earlier_output(parse, parser, monkeypatch, sent, st
         ("a.mrp none.txt --model m", 1, "none.txt: cannot read"),
         ("a.mrp --model m -o ./a.mrp", 1, "is also an input"),
         ("a.mrp --model m -o m --to mrp", 1, "is also an input"),
+        ("a.mrp --encoder . -o m --to mrp", 1, "is a part of the input"),
         ("a.mrp --model m -o none/b.mrp", 1, "cannot write"),
         ("a.mrp --model m -o b.txt", 2, "text cannot hold graphs"),
         ("a.mrp --model m -o . --to mrp", 1, "is a directory"),
