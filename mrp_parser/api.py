@@ -10,7 +10,8 @@ from mrp_parser.errors import OnError
 from mrp_parser.formats.files import StrPath
 from mrp_parser.graph import Graph
 from mrp_parser.parsing import loading
-from mrp_parser.parsing.settings import Precision, Settings
+from mrp_parser.parsing.settings import Settings
+from mrp_parser.precisions import Precision
 
 if TYPE_CHECKING:
     from mrp_parser.parsing.parser import Parser

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import get_args
 
 from mrp_parser import default_model, formats
 from mrp_parser.cli import common
@@ -20,8 +19,9 @@ from mrp_parser.formats.bad_items import BadItems
 from mrp_parser.formats.files import STANDARD_STREAM
 from mrp_parser.formats.record import Outcome, Record
 from mrp_parser.parsing import cluster, items, loading, reading
-from mrp_parser.parsing.settings import Precision, Settings, check_confidence, check_width
+from mrp_parser.parsing.settings import Settings, check_confidence, check_width
 from mrp_parser.parsing.shards import Shards
+from mrp_parser.precisions import PRECISIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--n-best", type=positive, metavar="N", help="write up to N graphs for each sentence"
     )
     parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
-    parser.add_argument("--precision", choices=get_args(Precision), help="default: the model's")
+    parser.add_argument("--precision", choices=PRECISIONS, help="default: the model's")
     parser.add_argument(
         "--threads", type=positive, metavar="N", help="default: all cores, or 1 for each worker"
     )

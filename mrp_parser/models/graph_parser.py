@@ -30,10 +30,9 @@ from mrp_parser.modules.precision import use_int8
 from mrp_parser.modules.state_encoders import StateEncoder
 from mrp_parser.modules.tagger import Tagger, Tagging
 from mrp_parser.modules.tensors import Words, masks, on_device
+from mrp_parser.precisions import check_precision
 from mrp_parser.transitions.skeleton import Skeleton
 from mrp_parser.transitions.trace import Parse, Steps, Trace
-
-PRECISIONS = ("int8", "float32", "bfloat16")
 
 
 @dataclass(frozen=True)
@@ -82,8 +81,7 @@ class GraphParser(Model):
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
-        if precision not in PRECISIONS:
-            raise MrpParserError(f"no precision {precision!r}; choose from {', '.join(PRECISIONS)}")
+        check_precision(precision)
         if beam < 1:
             raise MrpParserError(f"beam must be at least 1, not {beam}")
         inventory = inventory_of(vocab)

@@ -3,12 +3,10 @@
 import os
 import re
 from dataclasses import dataclass
-from typing import Literal, get_args
 
 from mrp_parser import default_model
 from mrp_parser.errors import InputError, UsageError
-
-Precision = Literal["int8", "float32", "bfloat16"]
+from mrp_parser.precisions import Precision, check_precision
 
 WIDEST = 50  # of a beam, or a list of the best graphs
 
@@ -37,9 +35,8 @@ class Settings:
     def __post_init__(self) -> None:
         if not re.fullmatch(r"cpu|cuda(:[0-9]+)?", self.device):
             raise UsageError(f"no device {self.device!r}; choose from cpu, cuda, cuda:N")
-        if self.precision not in (None, *get_args(Precision)):
-            names = ", ".join(get_args(Precision))
-            raise UsageError(f"no precision {self.precision!r}; choose from {names}")
+        if self.precision is not None:
+            check_precision(self.precision)
         if self.threads is not None and self.threads < 1:
             raise UsageError(f"threads must be at least 1, not {self.threads}")
         check_width("beam", self.beam)

@@ -4,18 +4,15 @@ import subprocess
 import sys
 from dataclasses import replace
 from itertools import count, islice
-from typing import get_args
 
 import pytest
 import torch
 
 import mrp_parser
 from mrp_parser import Graph, InputError, MrpParserError
-from mrp_parser.models.graph_parser import PRECISIONS
 from mrp_parser.modules.precision import Int8Linear
 from mrp_parser.parsing import items
 from mrp_parser.parsing import parser as parser_module
-from mrp_parser.parsing.settings import Precision
 from mrp_parser.validation import problems
 
 SENTENCES = ["Owls hunt mice.", "Hi", "", "The old owl didn't see the cat.", "Mice hide."]
@@ -151,10 +148,6 @@ def test_options_take_effect_and_leave_the_process_as_it_was(small_archive, capf
     parser._model.embedder.register_forward_hook(lambda *_: threads.append(torch.get_num_threads()))
     parser.parse("Hi")
     assert (state(), threads, capfd.readouterr()) == (before, [before[3] + 1], ("", ""))
-
-
-def test_every_precision_of_the_model_is_offered():
-    assert get_args(Precision) == PRECISIONS
 
 
 @pytest.mark.parametrize(
