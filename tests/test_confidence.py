@@ -9,6 +9,7 @@ from mrp_parser.frameworks import Eds
 from mrp_parser.frameworks.certainty import Certainty, certainties, verdicts
 from mrp_parser.graph import Graph
 from mrp_parser.models.calibration import Calibration
+from mrp_parser.scoring.mrp import matching
 from mrp_parser.transitions.eds import EdsSystem
 from mrp_parser.transitions.trace import Parse, Trace
 
@@ -33,7 +34,8 @@ def test_only_the_damaged_node_and_edge_are_wrong(eds_fixtures):
     gold = next(formats.read(eds_fixtures / "train.mrp"))
     nodes = (*gold.nodes[1:], gold.nodes[0]._replace(label="_wrong_n_1"))
     edges = (gold.edges[0]._replace(label="ARG9"), *gold.edges[1:])
-    assert verdicts(gold, replace(gold, nodes=nodes, edges=edges)) == {
+    graph = replace(gold, nodes=nodes, edges=edges)
+    assert verdicts(graph, matching(gold, graph)) == {
         "nodes": [True] * (len(nodes) - 1) + [False],
         "edges": [False] + [True] * (len(edges) - 1),
     }

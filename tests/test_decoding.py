@@ -3,8 +3,9 @@
 import pytest
 import torch
 
-from mrp_parser.graph import Graph
+from mrp_parser.graph import Anchor, Edge, Graph, Node
 from mrp_parser.models.decoding import search
+from mrp_parser.models.graph_parser import _content
 from mrp_parser.modules.tensors import log_softmax_over, masks
 from mrp_parser.transitions.arc_standard import ArcStandard
 from mrp_parser.transitions.trace import Parse, Trace
@@ -81,3 +82,15 @@ def test_forked_parses_score_as_they_would_alone(build_parser, tensors, name):
         scores = model.action_scorer(model.state_encoder(words, steps), steps)
         total = scores[range(len(scores)), parse.taken].sum()
         assert parse.log_probability == pytest.approx(float(total), abs=1e-2)
+
+
+def test_n_best_tells_units_apart_by_their_words():
+    def scenes(*owners):
+        """Two scenes, 1 and 2, that share out four words with the same role."""
+        leaves = [Node(3 + n, None, (Anchor(2 * n, 2 * n + 1),)) for n in range(4)]
+        edges = [Edge(0, 1, "H"), Edge(0, 2, "H")]
+        edges += [Edge(owner, 3 + n, "A") for n, owner in enumerate(owners)]
+        nodes = (*map(Node, range(3)), *leaves)
+        return _content(Graph("1", "a b c d", "ucca", nodes=nodes, edges=(*edges,), tops=(0,)))
+
+    assert scenes(1, 1, 2, 2) == scenes(2, 2, 1, 1) != scenes(1, 2, 2, 2)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mrp_parser.frameworks.framework import Framework
 from mrp_parser.graph import Edge, Graph
 from mrp_parser.scoring.facts import Fact, shared_facts
-from mrp_parser.scoring.mrp import matching
+from mrp_parser.scoring.mrp import Matching
 from mrp_parser.scoring.normalization import plain_edge
 from mrp_parser.transitions.skeleton import Skeleton
 from mrp_parser.transitions.trace import Parse
@@ -73,12 +73,12 @@ def certainties(
     }
 
 
-def verdicts(gold: Graph, graph: Graph) -> dict[str, list[bool]]:
-    """Which nodes and edges of `graph` are right, under the MRP metric's correspondence.
+def verdicts(graph: Graph, matching: Matching) -> dict[str, list[bool]]:
+    """Which nodes and edges of `graph` are right, by its MRP matching with the gold graph.
 
     A right node has a partner with its label, anchors and properties.
     """
-    wanted, found, best = matching(gold, graph)
+    wanted, found, best = matching
     shared = set(shared_facts(found, wanted, {ours: its for its, ours in best.partners.items()}))
     paired = {node for fact in shared for node in fact[:2]}
     own_kinds = ("labels", "anchors", "properties")

@@ -10,7 +10,7 @@ from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats import mrp
 from mrp_parser.formats.companion import Companion
 from mrp_parser.graph import Graph, NamedValues, Node, Token, same_framework
-from mrp_parser.transitions.skeleton import Skeleton, Vertex
+from mrp_parser.transitions.skeleton import Constituent, Skeleton, Vertex
 from mrp_parser.transitions.system import TransitionSystem
 
 LABEL, PROPERTY = "label", "property:"  # the tag for a node's label, and the prefix of the others
@@ -149,6 +149,13 @@ class Framework(ABC):
             except InputError as error:
                 raise InputError(error.cause, path, line, graph.id) from None
         return Sentence(graph, tokens, self.name, self.has_gold(graph), path, line, alignment)
+
+
+class TreeFramework(Framework):
+    """One whose skeletons have a tree over the tokens, which a reranker can judge."""
+
+    @abstractmethod
+    def constituents(self, skeleton: Skeleton) -> list[Constituent]: ...
 
 
 def tags_of(node: Node) -> dict[str, str]:

@@ -7,16 +7,16 @@ own tokens. Implicit units are not parsed.
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from mrp_parser.frameworks.framework import Framework, Sentence
+from mrp_parser.frameworks.framework import Sentence, TreeFramework
 from mrp_parser.graph import REMOTE, Anchor, Edge, Graph, Node, Token
 from mrp_parser.tokens import tokens_under, treebank_tokens
 from mrp_parser.transitions import units
-from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.transitions.skeleton import Arc, Constituent, Skeleton, Span, Vertex
 from mrp_parser.transitions.ucca import UccaSystem
 
 
 @dataclass(frozen=True)
-class Ucca(Framework):
+class Ucca(TreeFramework):
     name = graphs = "ucca"
     systems = (UccaSystem,)
     nodes_are_tokens = True
@@ -59,6 +59,9 @@ class Ucca(Framework):
         orphans = sorted(set(range(len(skeleton.vertices))) - placed - set(skeleton.tops))
         adoptions = (Arc(skeleton.tops[0], unit, units.SCENE) for unit in orphans)
         return skeleton._replace(arcs=(*skeleton.arcs, *adoptions))
+
+    def constituents(self, skeleton: Skeleton) -> list[Constituent]:
+        return units.constituents(skeleton)
 
 
 def _fused(graph: Graph) -> list[tuple[int, int, str]]:

@@ -13,7 +13,7 @@ from torch import Tensor
 from mrp_parser.transitions.trace import Parse, Steps
 
 # In log-probability. Where the runners-up are wanted too, they are followed further.
-MARGIN, N_BEST_MARGIN = 2.0, 12.0
+MARGIN, WIDE_MARGIN = 2.0, 12.0
 
 
 class _Beam:

@@ -7,6 +7,7 @@ from overrides import overrides
 
 from mrp_parser.graph import Graph
 from mrp_parser.scoring import Counts, Score
+from mrp_parser.scoring.mrp import MRP, Matching
 
 
 class GraphMetric(Metric):
@@ -16,8 +17,12 @@ class GraphMetric(Metric):
         self._name = name
         self.reset()
 
-    def add(self, gold: Graph, system: Graph) -> None:
-        self._score.add(gold, system)
+    def add(self, gold: Graph, system: Graph, matching: Matching) -> None:
+        """Calibration has searched for the MRP metric's `matching` already."""
+        if self._score.metric is MRP:
+            self._score.record(gold, system, matching.comparison())
+        else:
+            self._score.add(gold, system)
 
     @overrides(check_signature=False)
     def get_metric(self, reset: bool) -> dict[str, float]:

@@ -27,10 +27,13 @@ from mrp_parser.models.calibration import Calibration
 from mrp_parser.models.graph_metric import GraphMetric
 from mrp_parser.modules.action_scorer import ActionScorer
 from mrp_parser.modules.precision import use_int8
+from mrp_parser.modules.reranker import Reranker
 from mrp_parser.modules.state_encoders import StateEncoder
 from mrp_parser.modules.tagger import Tagger, Tagging
 from mrp_parser.modules.tensors import Words, masks, on_device
 from mrp_parser.precisions import check_precision
+from mrp_parser.scoring.mrp import matching
+from mrp_parser.scoring.ucca import gather
 from mrp_parser.transitions.skeleton import Skeleton
 from mrp_parser.transitions.trace import Parse, Steps, Trace
 
@@ -54,6 +57,7 @@ class GraphParser(Model):
     state_encoder : a vector for each parser state.
     contextualizer : runs over the embedder's vectors, if given.
     action_scorer, tagger : the options of `ActionScorer` and `Tagger`.
+    reranker : the options of a `Reranker`, if one is to choose among the beam's parses.
     dropout : on the word vectors.
     metrics : the scorers for validation and `allennlp evaluate`.
     exploration : with a dynamic oracle, the share of training sentences on which the model
@@ -73,6 +77,7 @@ class GraphParser(Model):
         contextualizer: Lazy[Seq2SeqEncoder] | None = None,
         action_scorer: Lazy[ActionScorer] = Lazy(ActionScorer),  # noqa: B008
         tagger: Lazy[Tagger] = Lazy(Tagger),  # noqa: B008
+        reranker: Lazy[Reranker] | None = None,
         dropout: float = 0.0,
         metrics: list[str] | None = None,
         exploration: float = 0.5,
@@ -100,11 +105,16 @@ class GraphParser(Model):
         self.tagger = tagger.construct(
             input_dim=width, system=self.system, lexicons=inventory.lexicons
         )
+        self.reranker: Reranker | None = None
+        if reranker is not None:
+            self.reranker = reranker.construct(
+                input_dim=width, framework=self.framework, system=self.system
+            )
         self._metrics = [GraphMetric(name) for name in metrics or ["mrp"]]
         self.calibrations = nn.ModuleDict({"nodes": Calibration(), "edges": Calibration()})
         self._is_calibrated = True  # until training changes the weights
         self._exploration = exploration
-        self._beam = beam
+        self.beam = beam
         self._bfloat16 = precision == "bfloat16"
         if precision == "int8":
             # The layers that run at every step get too few rows to gain by it.
@@ -126,9 +136,10 @@ class GraphParser(Model):
         return output
 
     def _judge(self, gold: Graph, prediction: Prediction) -> None:
+        matched = matching(gold, prediction.graph)
         for metric in self._metrics:
-            metric.add(gold, prediction.graph)
-        for kind, are_right in verdicts(gold, prediction.graph).items():
+            metric.add(gold, prediction.graph, matched)
+        for kind, are_right in verdicts(prediction.graph, matched).items():
             cast(Calibration, self.calibrations[kind]).observe(
                 prediction.certainties[kind], are_right
             )
@@ -160,7 +171,8 @@ class GraphParser(Model):
     def parse(
         self, words: Words, sentences: Sequence[Sentence], confidence: bool = False
     ) -> list[Prediction]:
-        ranked = self.decode(words, self._start(words), self._beam)
+        margin = decoding.WIDE_MARGIN if self.reranker else decoding.MARGIN
+        ranked = self._rank(words, self.beam, margin)
         return self._predictions(words, sentences, [parses[0] for parses in ranked], confidence)
 
     @torch.inference_mode()
@@ -169,8 +181,7 @@ class GraphParser(Model):
     ) -> list[list[Graph]]:
         """Up to `n` different graphs for each sentence, with their `log_probability`."""
         # Twice as wide, since several derivations can build one graph.
-        width, margin = max(2 * n, self._beam), decoding.N_BEST_MARGIN
-        ranked = self.decode(words, self._start(words), width, margin)
+        ranked = self._rank(words, max(2 * n, self.beam), decoding.WIDE_MARGIN)
         found: list[dict[Hashable, Graph]] = [{} for _ in sentences]
         for rank in range(max(map(len, ranked))):
             parses = [row[min(rank, len(row) - 1)] for row in ranked]
@@ -182,6 +193,13 @@ class GraphParser(Model):
             if all(len(graphs) >= n for graphs in found):
                 break
         return [list(graphs.values())[:n] for graphs in found]
+
+    def _rank(self, words: Words, width: int, margin: float) -> list[list[Parse]]:
+        ranked = self.decode(words, self._start(words), width, margin)
+        if self.reranker is None:
+            return ranked
+        with _in_float32(words.vectors):
+            return self.reranker.rerank(words, ranked)
 
     def _predictions(
         self, words: Words, sentences: Sequence[Sentence], parses: Sequence[Parse], confidence: bool
@@ -224,7 +242,7 @@ class GraphParser(Model):
             return decoding.search(parses, score, width, margin)
 
     def _loss(self, words: Words, sentences: Sequence[Sentence]) -> Tensor:
-        """The negative log-likelihood of the oracle's macros and the gold tags, per step."""
+        """The negative log-likelihood of the oracle's macros and the gold parts, per step."""
         golds = [self.framework.encode(s) if s.has_gold else Skeleton(0) for s in sentences]
         system, trace, right = self.system, self._trace(words), []
         explored = self._explore(words) if self.training and system.has_dynamic_oracle else {}
@@ -244,8 +262,10 @@ class GraphParser(Model):
             scores = self.action_scorer(self.state_encoder(words, steps), steps)
             is_right = masks(right, scores.size(1), scores.device)
             action_loss = -scores.where(is_right, -float("inf")).logsumexp(dim=1).sum()
-            loss: Tensor = (action_loss + self.tagger(words, sentences, golds)) / len(right)
-        return loss
+            loss: Tensor = action_loss + self.tagger(words, sentences, golds)
+            if self.reranker:
+                loss = loss + self.reranker(words, golds)
+        return loss / len(right)
 
     @torch.no_grad()
     def _explore(self, words: Words) -> dict[int, list[int]]:
@@ -264,7 +284,9 @@ class GraphParser(Model):
 
 def _content(graph: Graph) -> Hashable:
     """What is left of a graph without the order of its parts."""
-    nodes = {node.id: node[1:] for node in graph.nodes}
+    # A node with nothing of its own is known by the words below it.
+    below = gather(graph, {n.id: sum(1 << a.start for a in n.anchors) for n in graph.nodes})
+    nodes = {n.id: n[1:] if n.label or n.anchors else below[n.id] for n in graph.nodes}
     edges = ((nodes[source], nodes[target], *rest) for source, target, *rest in graph.edges)
     return frozenset(Counter([*nodes.values(), *edges, *((nodes[t],) for t in graph.tops)]).items())
 

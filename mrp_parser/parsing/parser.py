@@ -110,7 +110,8 @@ class Parser:
             for instance in instances:
                 self._reader.apply_token_indexers(instance)
                 instance.index_fields(self._model.vocab)
-            for joined in _groups(pieces(instances), _GROUPS_TO_DECODE // (n_best or 1)):
+            width = max(n_best or 1, self._model.beam)
+            for joined in _groups(pieces(instances), _GROUPS_TO_DECODE // width):
                 words = Words.join([self._encode([instances[row] for row in g]) for g in joined])
                 if len(joined) > 1:
                     release_memory()

@@ -78,6 +78,10 @@ def _layouts(old: Any, new: Any) -> Iterator[tuple[nn.Module, _Layout]]:
     if kinds := getattr(new.state_encoder, "kinds", None):
         yield kinds, _appended(len(before.kinds), len(after.kinds), range(len(before.kinds)))
 
+    if new.reranker:
+        for layer in new.reranker.roles, new.reranker.role_scores:
+            yield layer, _appended(len(before.roles), len(after.roles), range(len(before.roles)))
+
     outgoing, incoming = len(after.kinds), len(after.kinds) + len(after.roles)
     roles = [start + role for start in (outgoing, incoming) for role in before.roles.values()]
     yield new.tagger.structure, _Layout([*before.kinds.values(), *roles], {}, dim=1)

@@ -28,6 +28,14 @@ class Arc(NamedTuple):
     label: str | None
 
 
+class Constituent(NamedTuple):
+    """A vertex of a tree. Its span and its parent's reach over all the tokens below them."""
+
+    span: Span
+    role: str | None
+    parent: Span
+
+
 class Skeleton(NamedTuple):
     """A graph over `length` tokens. Arcs and tops refer to vertices by position."""
 

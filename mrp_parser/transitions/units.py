@@ -5,7 +5,7 @@ Parallel edges are one arc, with a label like `A+S`. A star marks a remote one: 
 
 from collections.abc import Iterable
 
-from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.transitions.skeleton import Arc, Constituent, Skeleton, Span, Vertex
 
 _REMOTE, _FUSED = "*", "+"
 SCENE, _FUNCTION = "H", "F"  # the categories of what the root adopts: a unit, a token
@@ -25,6 +25,28 @@ def is_remote(label: str | None) -> bool:
 
 def tokens_of(vertex: Vertex) -> list[int]:
     return [token for first, last in vertex.spans for token in range(first, last + 1)]
+
+
+def constituents(skeleton: Skeleton) -> list[Constituent]:
+    """The units that have a primary parent and lead to a token. A span includes any gap."""
+    primary = {arc.target: arc for arc in skeleton.arcs if not is_remote(arc.label)}
+    owners = sorted(
+        (token, unit)
+        for unit, vertex in enumerate(skeleton.vertices)
+        for token in tokens_of(vertex)
+    )
+    first, last = dict[int, int](), dict[int, int]()
+    for ends, order in (first, owners), (last, owners[::-1]):
+        for token, unit in order:
+            while unit not in ends:
+                ends[unit] = token
+                unit = primary[unit].source if unit in primary else unit
+    spans = {unit: Span(first[unit], last[unit]) for unit in first}
+    return [
+        Constituent(spans[child], label, spans[parent])
+        for parent, child, label in primary.values()
+        if child in spans
+    ]
 
 
 def hierarchy(skeleton: Skeleton) -> Skeleton:

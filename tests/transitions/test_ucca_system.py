@@ -82,3 +82,19 @@ def test_any_legal_actions_end_in_a_valid_graph(length, seed, system_class):
     assert_valid(built)
     children = [arc.target for arc in built.arcs if not units.is_remote(arc.label)]
     assert len(children) == len(set(children))
+
+
+@given(skeletons())
+def test_a_constituent_reaches_over_the_tokens_below_it(skeleton):
+    tree = units.hierarchy(skeleton)
+    primary = [arc for arc in tree.arcs if not units.is_remote(arc.label)]
+
+    def below(unit):
+        children = (arc.target for arc in primary if arc.source == unit)
+        return set(units.tokens_of(tree.vertices[unit])).union(*map(below, children))
+
+    def span(unit):
+        return min(below(unit)), max(below(unit))
+
+    expected = [(span(child), role, span(unit)) for unit, child, role in primary if below(child)]
+    assert units.constituents(tree) == expected
