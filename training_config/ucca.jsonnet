@@ -1,7 +1,14 @@
-// UCCA, by HIT-SCIR's transition system. Its treebanks are small, so it takes a larger encoder.
+// UCCA, by HIT-SCIR's transition system. Its treebanks are small, so it takes a larger encoder,
+// more noise in training, and a reranker.
 local parts = import 'parts.libsonnet';
 
 parts.everyday('ucca', { macros: 40 }, epochs=12, encoder=parts.roberta) + {
-  encoder_rate:: 6e-5,
-  model+: { dropout: 0.2, precision: 'float32', reranker: {}, beam: 8 },
+  encoder_rate:: 1e-4,
+  model+: {
+    embedder+: { token_embedders+: { pieces+: { dropout: 0.1, masking: 0.1 } } },
+    dropout: 0.2,
+    precision: 'float32',
+    reranker: {},
+    beam: 16,
+  },
 }

@@ -32,12 +32,7 @@ class PieceTokenizer(NamedTuple):
 
     @classmethod
     def fetch(cls, name: str) -> Self:
-        from transformers import AutoTokenizer
-
-        try:
-            tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise MrpParserError(f"cannot load the tokenizer of {name!r}: {error}") from None
+        tokenizer = _fetch_tokenizer(name)
         if not tokenizer.is_fast:
             raise MrpParserError(f"{name!r} has no fast tokenizer, which an archive needs")
         unknown = tokenizer.unk_token_id or 0
@@ -53,6 +48,21 @@ class PieceTokenizer(NamedTuple):
         settings = json.loads((folder / _TOKENIZER_SETTINGS).read_bytes())
         backend = Tokenizer.from_file(str(folder / _TOKENIZER))
         return cls(backend, settings["model_max_length"], settings["unk_token_id"])
+
+
+def fetch_mask_piece(name: str) -> int:
+    if (piece := _fetch_tokenizer(name).mask_token_id) is None:
+        raise MrpParserError(f"{name!r} has no mask token, so masking must be 0")
+    return int(piece)
+
+
+def _fetch_tokenizer(name: str) -> Any:
+    from transformers import AutoTokenizer
+
+    try:
+        return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise MrpParserError(f"cannot load the tokenizer of {name!r}: {error}") from None
 
 
 def fetch_encoder(name: str) -> Any:

@@ -8,7 +8,8 @@ from allennlp.modules import ScalarMix, TokenEmbedder
 from overrides import overrides
 from torch import Tensor, nn
 
-from mrp_parser.modules.pretrained import build_encoder, fetch_encoder
+from mrp_parser.errors import MrpParserError
+from mrp_parser.modules.pretrained import build_encoder, fetch_encoder, fetch_mask_piece
 
 # Pieces in one call of the encoder. A CPU is fastest when the activations stay in its cache.
 _CPU_PIECES, _MOST_PIECES = 768, 32768
@@ -26,6 +27,8 @@ class TransformerWordEmbedder(TokenEmbedder):
         parameters, and a treebank touches few of them.
     layer_mix : use a learned mixture of all layers in place of the last.
     dropout : replaces the rate inside the encoder.
+    masking : the share of pieces that training hides behind the mask token, so that a small
+        treebank cannot be learned by heart.
     saved : set when an archive is loaded, to the folder that stands in for `model_name`.
     """
 
@@ -36,9 +39,12 @@ class TransformerWordEmbedder(TokenEmbedder):
         train_embeddings: bool = True,
         layer_mix: bool = False,
         dropout: float | None = None,
+        masking: float = 0.0,
         saved: str | None = None,
     ) -> None:
         super().__init__()
+        if not 0 <= masking < 1:
+            raise MrpParserError(f"masking is a share from 0 to below 1, not {masking}")
         self.encoder = build_encoder(Path(saved)) if saved else fetch_encoder(model_name)
         if hasattr(self.encoder, "pooler"):
             # Its output is never used.
@@ -52,6 +58,10 @@ class TransformerWordEmbedder(TokenEmbedder):
                 if isinstance(module, nn.Dropout):
                     module.p = dropout
         self.mix = ScalarMix(self.encoder.config.num_hidden_layers) if layer_mix else None
+        self._masking = masking
+        if masking:
+            # An archive has it among its weights, for fine-tuning.
+            self.mask_piece = nn.Buffer(torch.tensor(0 if saved else fetch_mask_piece(model_name)))
 
     @overrides
     def get_output_dim(self) -> int:
@@ -75,6 +85,8 @@ class TransformerWordEmbedder(TokenEmbedder):
         )
         slots = owners + (words + 1) * torch.arange(sentences, device=owners.device).unsqueeze(1)
         pieces, positions, slots = (t.reshape(-1, width) for t in (pieces, positions, slots))
+        if self.training and self._masking:
+            pieces = self._masked(pieces, positions)
         lengths, order = positions.amax(dim=1).sort(descending=True, stable=True)
 
         size = sentences * (words + 1)
@@ -89,6 +101,12 @@ class TransformerWordEmbedder(TokenEmbedder):
         counts = sums.new_zeros(size).index_add_(0, slots.flatten(), ones)
         means = sums / counts.clamp(min=1).unsqueeze(1)
         return means.view(sentences, words + 1, -1)[:, 1:]  # slot 0 gathers what no word owns
+
+    def _masked(self, pieces: Tensor, positions: Tensor) -> Tensor:
+        """The first and the last piece of a window are special ones, and stay."""
+        is_inner = (positions > 1) & (positions < positions.amax(dim=1, keepdim=True))
+        is_drawn = torch.rand(pieces.shape, device=pieces.device) < self._masking
+        return self.mask_piece.where(is_inner & is_drawn, pieces)
 
     def _encode(self, pieces: Tensor, mask: Tensor) -> Tensor:
         encoded = self.encoder(

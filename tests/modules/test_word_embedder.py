@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 import torch
 from allennlp.data import Batch, Instance, Token, Vocabulary
@@ -56,6 +58,32 @@ def test_special_and_invisible_words_are_text(tiny_encoder):
     indexed = index(WordPieceIndexer(tiny_encoder), "[SEP] \u200b")
     pieces = AutoTokenizer.from_pretrained(tiny_encoder).convert_ids_to_tokens(indexed["pieces"][0])
     assert " ".join(pieces) == "[CLS] [ s ##e ##p ] [UNK] [SEP]"
+
+
+def test_masking_hides_its_share_of_the_words_pieces_in_training_only(tiny_encoder):
+    embedder, seen = TransformerWordEmbedder(tiny_encoder, masking=0.25), []
+    embedder.encoder.get_input_embeddings().register_forward_pre_hook(lambda _, x: seen.extend(x))
+    indexed = index(WordPieceIndexer(tiny_encoder), *["some more owls"] * 40, *["an owl"] * 10)
+    torch.manual_seed(0)
+    embedder.train()(**indexed)
+    embedder.eval()(**indexed)
+    trained, parsed = seen
+    assert torch.equal(parsed, indexed["pieces"])
+    changed, in_words = trained != parsed, indexed["owners"] > 0
+    assert set(trained[changed].tolist()) == {
+        AutoTokenizer.from_pretrained(tiny_encoder).mask_token_id
+    }
+    assert not changed[~in_words].any()
+    assert changed[in_words].float().mean() == pytest.approx(0.25, abs=0.05)
+
+
+def test_masking_needs_a_share_and_a_mask_token(tiny_encoder, tmp_path):
+    with pytest.raises(MrpParserError, match="masking is a share from 0 to below 1, not 15"):
+        TransformerWordEmbedder(tiny_encoder, masking=15)
+    shutil.copytree(tiny_encoder, tmp_path, dirs_exist_ok=True)
+    AutoTokenizer.from_pretrained(tiny_encoder, mask_token=None).save_pretrained(tmp_path)
+    with pytest.raises(MrpParserError, match="has no mask token, so masking must be 0"):
+        TransformerWordEmbedder(str(tmp_path), masking=0.1)
 
 
 def test_a_frozen_encoder_trains_only_its_layer_mix(tiny_encoder):
