@@ -9,7 +9,7 @@ import torch
 from benchmarks import ratios, scaling
 from benchmarks.subject import CONFIGS, MINILM, Subject, apart, save_vocabulary
 from mrp_parser import default_model
-from mrp_parser.models.graph_parser import PRECISIONS
+from mrp_parser.precisions import PRECISIONS
 
 BERT = "google-bert/bert-base-cased"
 FIXTURES = CONFIGS.parent / "fixtures" / "eds"

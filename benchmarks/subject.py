@@ -21,7 +21,7 @@ from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graph import Graph
 from mrp_parser.parsing.items import BATCH_SIZE
 from mrp_parser.parsing.parser import Parser
-from mrp_parser.parsing.settings import Precision
+from mrp_parser.precisions import Precision
 
 CONFIGS = Path(__file__).parents[1] / "training_config"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"

@@ -82,8 +82,8 @@ def test_every_weight_keeps_its_meaning(
         scores = {None: torch.cat(best)}
         if model.reranker:
             golds = map(old.framework.constituents, map(old.framework.encode, sentences))
-            judged = map(model.reranker._score, words.vectors.split(words.lengths), golds)
-            scores["reranker"] = torch.tensor([[*parts.values()] for parts in judged])
+            judged = map(model.reranker._score, words.vectors.split(words.lengths), zip(golds))
+            scores["reranker"] = torch.tensor(list(judged))
         for (tag, lexicon), head in zip(tagger.lexicons.items(), tagger.heads, strict=True):
             if tag in old.tagger.lexicons:
                 rules = [lexicon.rules.index(rule) for rule in old.tagger.lexicons[tag].rules]

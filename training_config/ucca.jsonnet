@@ -1,5 +1,4 @@
-// UCCA, by HIT-SCIR's transition system. Its treebanks are small, so it takes a larger encoder,
-// more noise in training, and a reranker.
+// UCCA, by HIT-SCIR's transition system. Its treebanks are small, so it takes a larger encoder.
 local parts = import 'parts.libsonnet';
 
 parts.everyday('ucca', { macros: 40 }, epochs=12, encoder=parts.roberta) + {
@@ -8,7 +7,7 @@ parts.everyday('ucca', { macros: 40 }, epochs=12, encoder=parts.roberta) + {
     embedder+: { token_embedders+: { pieces+: { dropout: 0.1, masking: 0.1 } } },
     dropout: 0.2,
     precision: 'float32',
-    reranker: {},
+    reranker: { weight: 0.5 },
     beam: 16,
   },
 }

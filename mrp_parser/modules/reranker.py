@@ -12,12 +12,13 @@ from operator import attrgetter
 
 import torch
 from allennlp.common import FromParams
+from more_itertools import chunked
 from torch import Tensor, nn
 
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks.framework import Framework, TreeFramework
 from mrp_parser.modules.tensors import Words, columns
-from mrp_parser.transitions.skeleton import Constituent, Skeleton
+from mrp_parser.transitions.skeleton import Constituent, Skeleton, Span
 from mrp_parser.transitions.system import TransitionSystem
 from mrp_parser.transitions.trace import Parse
 
@@ -27,6 +28,7 @@ _PRIOR = -5.0  # in log-odds: few spans are constituents
 # Only spans up to this width serve as negative examples, or their number would be quadratic.
 _WIDEST_NEGATIVE = 64
 _POINTER_LOSS = 0.5
+_SCORED_AT_ONCE = 512  # constituents, each of which points at every word
 
 
 class Reranker(nn.Module, FromParams):
@@ -44,7 +46,7 @@ class Reranker(nn.Module, FromParams):
         system: TransitionSystem,
         hidden_dim: int = 256,
         dropout: float = 0.2,
-        weight: float = 1.0,
+        weight: float = 0.5,
     ) -> None:
         super().__init__()
         if not isinstance(framework, TreeFramework):
@@ -80,13 +82,11 @@ class Reranker(nn.Module, FromParams):
     def rerank(self, words: Words, beams: Sequence[Sequence[Parse]]) -> list[list[Parse]]:
         """Each sentence's parses, the best first. Their probabilities now add up to 1."""
         for vectors, parses in zip(words.vectors.split(words.lengths), beams, strict=True):
-            trees = [self._known(parse.state.skeleton()) for parse in parses]
-            scores = self._score(vectors, list(dict.fromkeys(chain(*trees))))
-            totals = [
-                parse.log_probability + self._weight * sum(map(scores.__getitem__, tree))
-                for parse, tree in zip(parses, trees, strict=True)
-            ]
-            for parse, total in zip(parses, torch.tensor(totals).log_softmax(0), strict=True):
+            totals = torch.tensor([parse.log_probability for parse in parses])
+            if len(parses) > 1:
+                trees = [self._known(parse.state.skeleton()) for parse in parses]
+                totals += self._weight * torch.tensor(self._score(vectors, trees))
+            for parse, total in zip(parses, totals.log_softmax(0), strict=True):
                 parse.log_probability = float(total)
         return [sorted(parses, key=attrgetter("log_probability"), reverse=True) for parses in beams]
 
@@ -112,13 +112,22 @@ class Reranker(nn.Module, FromParams):
         loss = nn.functional.binary_cross_entropy_with_logits(scores, targets, reduction="sum")
         return loss - _POINTER_LOSS * self._point(words, first, last, role, *parent).sum()
 
-    def _score(self, words: Tensor, parts: Sequence[Constituent]) -> dict[Constituent, float]:
-        if not parts:
-            return {}
-        first, last, role, *parent = self._columns(parts, words.device)
-        own = self._log_odds(words, first, last).gather(1, role.unsqueeze(1)).squeeze(1)
-        both = (own + self._point(words, first, last, role, *parent)).nan_to_num(0, 0, 0)
-        return dict(zip(parts, both.tolist(), strict=True))
+    def _score(self, words: Tensor, trees: Sequence[Sequence[Constituent]]) -> list[float]:
+        own: dict[tuple[Span, str | None], float] = {}
+        placed: dict[Constituent, float] = {}
+        # The trees share most of their constituents.
+        for parts in chunked(dict.fromkeys(chain(*trees)), _SCORED_AT_ONCE):
+            first, last, role, *parent = self._columns(parts, words.device)
+            log_odds = self._log_odds(words, first, last).gather(1, role.unsqueeze(1)).squeeze(1)
+            both = torch.stack([log_odds, self._point(words, first, last, role, *parent)], dim=1)
+            for part, scores in zip(parts, both.nan_to_num(0, 0, 0).tolist(), strict=True):
+                own[part[:2]], placed[part] = scores
+        # A span's role counts once, or wrapping a unit in a copy of itself would pay.
+        return [
+            sum(own[key] for key in dict.fromkeys(part[:2] for part in tree))
+            + sum(placed[part] for part in tree)
+            for tree in trees
+        ]
 
     def _columns(self, constituents: Sequence[Constituent], device: torch.device) -> Tensor:
         rows = [(*span, self._roles[role], *parent) for span, role, parent in constituents]

@@ -110,7 +110,8 @@ class Parser:
             for instance in instances:
                 self._reader.apply_token_indexers(instance)
                 instance.index_fields(self._model.vocab)
-            width = max(n_best or 1, self._model.beam)
+            # Only a reranker's beam is usually full.
+            width = max(n_best or 1, self._model.beam if self._model.reranker else 1)
             for joined in _groups(pieces(instances), _GROUPS_TO_DECODE // width):
                 words = Words.join([self._encode([instances[row] for row in g]) for g in joined])
                 if len(joined) > 1:

@@ -69,6 +69,15 @@ def test_the_tree_that_it_learned_comes_first(gold):
     assert exp(ranked[0].log_probability) > 0.9
 
 
+def test_wrapping_a_unit_in_a_copy_of_itself_gains_nothing():
+    reranker, words = built()
+    reranker.role_scores.bias.data.fill_(9)
+    scene = "H", ("A", 0), ("A", 1), ("P", 2)
+    trees = [Ucca().constituents(tree(unit)) for unit in (scene, ("H", scene))]
+    plain, wrapped = reranker.eval()._score(words.vectors, trees)
+    assert wrapped == pytest.approx(plain)
+
+
 def test_without_weight_the_actions_decide():
     reranker, words = built(weight=0.0)
     candidates = parses()[:2]
