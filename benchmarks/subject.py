@@ -116,9 +116,9 @@ def _force(model: Any, gold: Sequence[Graph]) -> None:
         batch[:] = sentences
         return parse(words, sentences, confidence)
 
-    def forced_decode(words: Any, parses: Sequence[Any], width: int) -> Any:
+    def forced_decode(words: Any, parses: Sequence[Any], width: int, margin: float) -> Any:
         for sentence, running in zip(batch, parses, strict=True):
             steer(running, iter(derivations[sentence.text]))
-        return decode(words, parses, width)
+        return decode(words, parses, width, margin)
 
     model.parse, model.decode = forced_parse, forced_decode
