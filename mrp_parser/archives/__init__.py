@@ -39,13 +39,17 @@ def write_manifest(folder: Path) -> None:
 
 def save(folder: Path, checkpoint: Path, target: Path, extras: Iterable[str] = ()) -> None:
     """Archive a training folder. `extras` are globs for more of its files."""
+    write(folder, weights.read(checkpoint), target, extras)
+
+
+def write(folder: Path, state: dict[str, Tensor], target: Path, extras: Iterable[str] = ()) -> None:
     config = settings.without_paths(_read_json(folder / CONFIG))
     names = [MANIFEST, ENCODERS, VOCABULARY, *extras]
     members = {str(p.relative_to(folder)): p for name in names for p in sorted(folder.glob(name))}
     with tempfile.TemporaryDirectory(prefix=".partial", dir=target.parent) as name:
         work = Path(name)
         (work / CONFIG).write_text(json.dumps(config, indent=2))
-        weights.write(weights.read(checkpoint), work / WEIGHTS)
+        weights.write(state, work / WEIGHTS)
         packing.pack(members | {CONFIG: work / CONFIG, WEIGHTS: work / WEIGHTS}, work / "archive")
         (work / "archive").replace(target)
 

@@ -78,7 +78,7 @@ def save_encoders(config: Config, folder: Path) -> None:
 
     def save(key: str, part: Config) -> Config:
         if part.get("type") in (INDEXER, EMBEDDER) and "model_name" in part:
-            (place := _place(folder, key)).mkdir(parents=True, exist_ok=True)
+            (place := encoder_folder(folder, key)).mkdir(parents=True, exist_ok=True)
             if part["type"] == INDEXER:
                 PieceTokenizer.fetch(part["model_name"]).save(place)
             else:
@@ -93,12 +93,12 @@ def with_encoders(config: Config, folder: Path) -> Config:
 
     def point(key: str, part: Config) -> Config:
         is_pretrained = part.get("type") in (INDEXER, EMBEDDER)
-        return part | {"saved": str(_place(folder, key))} if is_pretrained else part
+        return part | {"saved": str(encoder_folder(folder, key))} if is_pretrained else part
 
     return _edited(config, point)
 
 
-def _place(folder: Path, key: str) -> Path:
+def encoder_folder(folder: Path, key: str) -> Path:
     """An indexer and its embedder share their key, and so a folder. No key leads out of it."""
     return folder / ENCODERS / quote(key, safe="").replace(".", "%2E")
 

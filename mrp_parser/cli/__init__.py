@@ -12,7 +12,18 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from mrp_parser import __version__
-from mrp_parser.cli import common, convert, corpus, init, oracle, parse, report, score, validate
+from mrp_parser.cli import (
+    common,
+    convert,
+    corpus,
+    ensemble,
+    init,
+    oracle,
+    parse,
+    report,
+    score,
+    validate,
+)
 from mrp_parser.errors import MrpParserError, UsageError
 
 COMMANDS = {
@@ -24,6 +35,7 @@ COMMANDS = {
     "oracle": oracle,
     "init": init,
     "corpus": corpus,
+    "ensemble": ensemble,
 }
 
 FAILURE = 1

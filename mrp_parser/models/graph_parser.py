@@ -1,7 +1,7 @@
 """The parser: one model for every framework, transition system and state encoder."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
@@ -30,7 +30,7 @@ from mrp_parser.modules.precision import use_int8
 from mrp_parser.modules.reranker import Reranker
 from mrp_parser.modules.state_encoders import StateEncoder
 from mrp_parser.modules.tagger import Tagger, Tagging
-from mrp_parser.modules.tensors import Words, masks, on_device
+from mrp_parser.modules.tensors import Words, masks, on_device, pooled
 from mrp_parser.precisions import check_precision
 from mrp_parser.scoring.mrp import matching
 from mrp_parser.scoring.ucca import gather
@@ -65,6 +65,9 @@ class GraphParser(Model):
     precision : "int8" parses in 8 bits on an x86 CPU, and is otherwise like "float32".
         "bfloat16" runs the embedder in 16 bits, in training too.
     beam : how many parses of a sentence are followed at once. 1 is greedy.
+    partners : more models of this type, which make an ensemble with this one. Each has its own
+        layers, and its embedder picks its own token indexers by their keys. The options from
+        `metrics` on, and the reranker's weight, are this model's.
     """
 
     default_predictor = "mrp_parser"
@@ -83,6 +86,7 @@ class GraphParser(Model):
         exploration: float = 0.5,
         precision: str = "float32",
         beam: int = 1,
+        partners: list[Lazy[Model]] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -110,6 +114,11 @@ class GraphParser(Model):
             self.reranker = reranker.construct(
                 input_dim=width, framework=self.framework, system=self.system
             )
+        self.partners = nn.ModuleList(
+            self._checked(partner.construct(vocab=vocab, precision=precision))
+            for partner in partners or ()
+        )
+        self._width = width
         self._metrics = [GraphMetric(name) for name in metrics or ["mrp"]]
         self.calibrations = nn.ModuleDict({"nodes": Calibration(), "edges": Calibration()})
         self._is_calibrated = True  # until training changes the weights
@@ -120,6 +129,27 @@ class GraphParser(Model):
             # The layers that run at every step get too few rows to gain by it.
             use_int8(self.embedder)
             use_int8(self.tagger)
+
+    def _checked(self, partner: Model) -> "GraphParser":
+        if not isinstance(partner, GraphParser) or partner.partners:
+            raise MrpParserError('a partner is a model of type "mrp_parser" without partners')
+        if (partner.reranker is None) != (self.reranker is None):
+            raise MrpParserError("in an ensemble, all models have a reranker, or none has")
+        # They read one trace.
+        if partner.state_encoder.composing != self.state_encoder.composing:
+            raise MrpParserError("in an ensemble, all state encoders compose nodes, or none does")
+        return partner
+
+    @property
+    def members(self) -> list["GraphParser"]:
+        """This model and its partners."""
+        return [self, *cast(Iterable[GraphParser], self.partners)]
+
+    def _shares(self, words: Words) -> list[tuple["GraphParser", Words]]:
+        """Each member, with its own columns of what `encode_words` gave."""
+        columns = words.vectors.split([member._width for member in self.members], dim=1)
+        pairs = zip(self.members, columns, strict=True)
+        return [(member, Words(own, words.lengths)) for member, own in pairs]
 
     @overrides(check_signature=False)
     def forward(self, words: TextFieldTensors, sentence: list[Sentence]) -> dict[str, Any]:
@@ -156,6 +186,18 @@ class GraphParser(Model):
         return figures
 
     def encode_words(self, words: TextFieldTensors, sentences: Sequence[Sentence]) -> Words:
+        """The vectors of an ensemble's members lie side by side."""
+        if self.partners:
+            own = [m._embed(_inputs_of(m.embedder, words)) for m in self.members]
+            padded = torch.cat(own, dim=2)
+        else:
+            padded = self._embed(words)
+        lengths = [len(sentence.tokens) for sentence in sentences]
+        real = numpy.flatnonzero(numpy.arange(padded.size(1)) < numpy.array(lengths)[:, None])
+        return Words(padded.flatten(0, 1).index_select(0, on_device(real, padded.device)), lengths)
+
+    def _embed(self, words: TextFieldTensors) -> Tensor:
+        """(sentences, words, width)"""
         mask = get_text_field_mask(words)
         device = mask.device.type
         with torch.autocast(device, torch.bfloat16) if self._bfloat16 else nullcontext():
@@ -163,9 +205,7 @@ class GraphParser(Model):
         if self.contextualizer:
             with _in_float32(vectors):
                 vectors = self.dropout(self.contextualizer(vectors, mask))
-        lengths = [len(sentence.tokens) for sentence in sentences]
-        real = numpy.flatnonzero(numpy.arange(mask.size(1)) < numpy.array(lengths)[:, None])
-        return Words(vectors.flatten(0, 1).index_select(0, on_device(real, mask.device)), lengths)
+        return vectors
 
     @torch.inference_mode()
     def parse(
@@ -198,15 +238,19 @@ class GraphParser(Model):
         ranked = self.decode(words, self._start(words), width, margin)
         if self.reranker is None:
             return ranked
+        (_, own), *others = self._shares(words)
+        partners = [(cast(Reranker, partner.reranker), theirs) for partner, theirs in others]
         with _in_float32(words.vectors):
-            return self.reranker.rerank(words, ranked)
+            return self.reranker.rerank(own, ranked, partners)
 
     def _predictions(
         self, words: Words, sentences: Sequence[Sentence], parses: Sequence[Parse], confidence: bool
     ) -> list[Prediction]:
         skeletons = [self.framework.complete(parse.state.skeleton()) for parse in parses]
+        (_, own), *others = self._shares(words)
+        partners = [(partner.tagger, theirs) for partner, theirs in others]
         with _in_float32(words.vectors):
-            taggings = self.tagger.predict(words, sentences, skeletons)
+            taggings = self.tagger.predict(own, sentences, skeletons, partners)
         graphs = map(self.framework.decode, (tagging.skeleton for tagging in taggings), sentences)
         if not confidence:
             return list(map(Prediction, graphs))
@@ -234,11 +278,11 @@ class GraphParser(Model):
         self, words: Words, parses: Sequence[Parse], width: int = 1, margin: float = decoding.MARGIN
     ) -> list[list[Parse]]:
         def score(steps: Steps) -> Tensor:
-            scores: Tensor = self.action_scorer(self.state_encoder.step(memory, steps), steps)
-            return scores
+            states = ((m, m.state_encoder.step(memory, steps)) for m, memory in memories)
+            return pooled([member.action_scorer(own, steps) for member, own in states])
 
         with _in_float32(words.vectors):
-            memory = self.state_encoder.start(words)
+            memories = [(m, m.state_encoder.start(own)) for m, own in self._shares(words)]
             return decoding.search(parses, score, width, margin)
 
     def _loss(self, words: Words, sentences: Sequence[Sentence]) -> Tensor:
@@ -258,14 +302,17 @@ class GraphParser(Model):
         if not right:
             return words.vectors[:0].sum()  # zero, and still differentiable
         steps = trace.take()
+        is_right = masks(right, len(system.macros), words.vectors.device)
+        # An ensemble's members each learn alone, so that they make different mistakes.
+        loss = words.vectors.new_zeros(())
         with _in_float32(words.vectors):
-            scores = self.action_scorer(self.state_encoder(words, steps), steps)
-            is_right = masks(right, scores.size(1), scores.device)
-            action_loss = -scores.where(is_right, -float("inf")).logsumexp(dim=1).sum()
-            loss: Tensor = action_loss + self.tagger(words, sentences, golds)
-            if self.reranker:
-                loss = loss + self.reranker(words, golds)
-        return loss / len(right)
+            for member, own in self._shares(words):
+                scores = member.action_scorer(member.state_encoder(own, steps), steps)
+                loss = loss - scores.where(is_right, -float("inf")).logsumexp(dim=1).sum()
+                loss = loss + member.tagger(own, sentences, golds)
+                if member.reranker:
+                    loss = loss + member.reranker(own, golds)
+        return loss / (len(right) * len(self.members))
 
     @torch.no_grad()
     def _explore(self, words: Words) -> dict[int, list[int]]:
@@ -280,6 +327,10 @@ class GraphParser(Model):
 
     def _trace(self, words: Words) -> Trace:
         return Trace(self.system, words.lengths, self.state_encoder.composing)
+
+
+def _inputs_of(embedder: TextFieldEmbedder, words: TextFieldTensors) -> TextFieldTensors:
+    return {key: part for key, part in words.items() if hasattr(embedder, f"token_embedder_{key}")}
 
 
 def _content(graph: Graph) -> Hashable:

@@ -79,13 +79,23 @@ class Reranker(nn.Module, FromParams):
         sentences = words.vectors.split(words.lengths)
         return torch.stack(list(map(self._loss, sentences, map(self._known, golds)))).sum()
 
-    def rerank(self, words: Words, beams: Sequence[Sequence[Parse]]) -> list[list[Parse]]:
-        """Each sentence's parses, the best first. Their probabilities now add up to 1."""
-        for vectors, parses in zip(words.vectors.split(words.lengths), beams, strict=True):
+    def rerank(
+        self,
+        words: Words,
+        beams: Sequence[Sequence[Parse]],
+        partners: Sequence[tuple["Reranker", Words]] = (),
+    ) -> list[list[Parse]]:
+        """Each sentence's parses, the best first. Their probabilities now add up to 1.
+
+        `partners` are the other rerankers of an ensemble, each with its own words.
+        """
+        members = [(r, own.vectors.split(own.lengths)) for r, own in [(self, words), *partners]]
+        for row, parses in enumerate(beams):
             totals = torch.tensor([parse.log_probability for parse in parses])
             if len(parses) > 1:
                 trees = [self._known(parse.state.skeleton()) for parse in parses]
-                totals += self._weight * torch.tensor(self._score(vectors, trees))
+                scores = [member._score(own[row], trees) for member, own in members]
+                totals += self._weight * torch.tensor(scores).mean(dim=0)
             for parse, total in zip(parses, totals.log_softmax(0), strict=True):
                 parse.log_probability = float(total)
         return [sorted(parses, key=attrgetter("log_probability"), reverse=True) for parses in beams]

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.frameworks.lexicon import Lexicon
-from mrp_parser.modules.tensors import Words, columns, log_softmax_over, masks, on_device
+from mrp_parser.modules.tensors import Words, columns, log_softmax_over, masks, on_device, pooled
 from mrp_parser.transitions.skeleton import Skeleton, Vertex
 from mrp_parser.transitions.system import TransitionSystem
 
@@ -103,17 +103,25 @@ class Tagger(nn.Module, FromParams):
         return loss
 
     def predict(
-        self, words: Words, sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]
+        self,
+        words: Words,
+        sentences: Sequence[Sentence],
+        skeletons: Sequence[Skeleton],
+        partners: Sequence[tuple["Tagger", Words]] = (),
     ) -> list[Tagging]:
+        """`partners` are the other taggers of an ensemble, each with its own words."""
         nodes, hidden = self._encode(words, sentences, skeletons)
+        members = [(self.heads, hidden)]
+        members += [(t.heads, t._encode(own, sentences, skeletons)[1]) for t, own in partners]
         tags: list[dict[str, str]] = [{} for _ in nodes]
         totals = [0.0] * len(nodes)
-        for (tag, lexicon), head in zip(self.lexicons.items(), self.heads, strict=True):
+        for place, (tag, lexicon) in enumerate(self.lexicons.items()):
             rules = [lexicon.only_rules.get(node.kind) for node in nodes]
             undecided = (row for row, rule in enumerate(rules) if not rule)
             while rows := list(islice(undecided, _CPU_NODES if hidden.is_cpu else None)):
-                outputs = head(hidden.index_select(0, on_device(numpy.array(rows), hidden.device)))
-                best, choices = _score(outputs, lexicon, [nodes[row] for row in rows]).max(dim=1)
+                index, some = on_device(numpy.array(rows), hidden.device), [nodes[r] for r in rows]
+                outputs = (heads[place](own.index_select(0, index)) for heads, own in members)
+                best, choices = pooled([_score(part, lexicon, some) for part in outputs]).max(dim=1)
                 for row, score, choice in zip(rows, best.tolist(), choices.tolist(), strict=True):
                     rules[row] = lexicon.rules[choice]
                     totals[row] += score

@@ -47,6 +47,13 @@ def log_softmax_over(scores: Tensor, is_allowed: Tensor, training: bool) -> Tens
     return scores.nan_to_num().add_(penalty).log_softmax(dim=1)
 
 
+def pooled(log_probabilities: Sequence[Tensor]) -> Tensor:
+    """An ensemble's opinion: the geometric mean of its members', normalized in each row."""
+    if len(log_probabilities) == 1:
+        return log_probabilities[0]
+    return torch.stack(list(log_probabilities)).mean(dim=0).log_softmax(dim=1)
+
+
 def masks(sets: Sequence[int], size: int, device: torch.device) -> Tensor:
     """Sets, written as bits, as a Boolean tensor of shape (sets, size)."""
     width = (size + 7) // 8

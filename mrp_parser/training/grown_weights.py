@@ -5,7 +5,7 @@ and a new action or rule scores well below the mean of its old rivals, so it doe
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import torch
@@ -34,7 +34,7 @@ class _Layout(NamedTuple):
 def grow_weights(old: Any, new: Any) -> dict[str, Tensor]:
     """A state for the `GraphParser` called `new`."""
     trained, state = old.state_dict(), new.state_dict()
-    layouts = dict(_layouts(old, new))
+    layouts = dict(chain.from_iterable(map(_layouts, old.members, new.members)))
     for name, fresh in state.items():
         owner, _, part = name.rpartition(".")
         layout = layouts.get(new.get_submodule(owner))

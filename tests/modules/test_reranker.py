@@ -122,8 +122,8 @@ def test_the_model_writes_the_rerankers_choice(build_parser):
     model.system.ALLOWANCE = 2  # random weights would use any budget up
     rerank, chosen = model.reranker.rerank, []
 
-    def last_first(words, beams):
-        chosen.append(rerank(words, beams)[0][-1])
+    def last_first(words, beams, partners):
+        chosen.append(rerank(words, beams, partners)[0][-1])
         assert len(beams[0]) > 1
         return [chosen[-1:]]
 
