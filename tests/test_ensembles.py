@@ -1,5 +1,7 @@
 """Several models parse as one."""
 
+import json
+import os
 import shutil
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 import mrp_parser
 from mrp_parser import archives
 from mrp_parser.cli import main
+from mrp_parser.errors import MrpParserError
 from mrp_parser.graph import Graph
 from mrp_parser.modules.tensors import pooled
 
@@ -120,6 +123,44 @@ def test_fine_tuning_grows_and_trains_every_member(train, tiny_overrides, tmp_pa
         assert len(after[roles]) > len(before[roles])
         for name in "action_scorer.bias", "reranker.widths.weight":
             assert 0 < (after[member + name] - before[member + name]).abs().max() < 0.05
+    # The two were alike, and each encoder must have learned at the encoder's low rate.
+    moved = [
+        (after[name] - before[name]).abs().max() for name in after if ".0.output.dense.w" in name
+    ]
+    assert len(moved) == 2
+    assert 0 < moved[0] / 2 < moved[1] < 2 * moved[0]
+
+
+def test_what_a_partner_alone_has_is_kept(train, tiny_overrides, tmp_path, caplog):
+    first = train(EDS, tiny_overrides | {"vocabulary.macros": 0})
+    second = train("eds_bilstm", {"trainer.num_epochs": 1}).parent
+    config = json.loads((second / "config.json").read_text())
+    config["dataset_reader"]["companion"] = "tags.conllu"
+    (second / "config.json").write_text(json.dumps(config))
+    # AllenNLP writes these in an order that differs from one process to the next.
+    unordered = second / "vocabulary/non_padded_namespaces.txt"
+    unordered.write_text("".join(unordered.read_text().splitlines(keepends=True)[::-1]))
+
+    (link := tmp_path / "link").symlink_to(tmp_path / "both")
+    assert join(link, first, second) == 0
+    with archives.opened(tmp_path / "both") as both, archives.opened(second) as alone:
+        joined = both.training_config()
+        lemmas = [c.vocabulary().get_token_to_index_vocabulary("lemma") for c in (both, alone)]
+    assert lemmas[0] == lemmas[1]
+    assert joined["vocabulary"]["min_count"] == config["vocabulary"]["min_count"]
+    # A feature that had two indexers would be counted twice in fine-tuning.
+    assert sorted(joined["dataset_reader"]["token_indexers"]) == sorted(
+        ["pieces", *config["dataset_reader"]["token_indexers"]]
+    )
+    parser = mrp_parser.load(link)
+    assert "trained on a companion" in caplog.text
+    assert parser.parse(SENTENCES[0]).input == SENTENCES[0]
+
+
+def test_two_encoders_cannot_share_a_key(configs, tiny_overrides, train):
+    partner = Params.from_file(configs / "ucca.jsonnet")["model"].as_dict(quiet=True)
+    with pytest.raises(MrpParserError, match="two encoders have the key 'pieces'"):
+        train("ucca", tiny_overrides | {"model.partners": [partner]})
 
 
 @pytest.mark.parametrize(
@@ -138,17 +179,21 @@ def test_unlike_models_are_refused(
     (target := tmp_path / "kept").write_text("kept")
     capsys.readouterr()
     assert join(target, pairs["ucca"][0], other) == 1
-    assert cause in capsys.readouterr().err
+    message = capsys.readouterr().err
+    assert cause in message
+    assert f"{other}: cannot join" in message
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
 
 
 def test_wrong_arguments_are_named(pairs, tmp_path, capsys):
     (first, second), both, unused = pairs[EDS], tmp_path / "both", tmp_path / "unused"
     join(both, first, second)
+    os.mkfifo(pipe := tmp_path / "pipe")
     for arguments, status, message in [
         ((unused, first), 2, "needs two models or more"),
         ((second, first, second), 1, "is also an input"),
         ((second, first, second.parent), 1, "is a part of the input"),
+        ((pipe, first, second), 1, "must be a regular file"),
         (("-", first, second), 2, "or go to stdout"),
         ((unused, first, both), 1, f"{both}: it is an ensemble already"),
         ((unused, first, tmp_path / "absent"), 1, f"{tmp_path / 'absent'}: cannot read"),
@@ -157,4 +202,4 @@ def test_wrong_arguments_are_named(pairs, tmp_path, capsys):
     ]:
         assert join(*arguments) == status
         assert message in capsys.readouterr().err
-    assert list(tmp_path.iterdir()) == [both]
+    assert set(tmp_path.iterdir()) == {both, pipe}

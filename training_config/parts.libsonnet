@@ -54,7 +54,8 @@
 
   // Training: each gives the `data_loader` and the `trainer`.
 
-  local encoder_parameters = ['token_embedder_pieces\\.encoder\\.'],
+  // In an ensemble, the second model's key is `pieces_2`.
+  local encoder_parameters = ['token_embedder_pieces(_\\d+)?\\.encoder\\.'],
 
   // Few epochs at high rates, for small machines.
   quick_training: {

@@ -75,12 +75,15 @@ def warn_of_companion(trained: Config, loaded: Config) -> None:
 
 def save_encoders(config: Config, folder: Path) -> None:
     """Save the tokenizers and architectures that the config names."""
+    embedded: dict[str, str] = {}
 
     def save(key: str, part: Config) -> Config:
         if part.get("type") in (INDEXER, EMBEDDER) and "model_name" in part:
             (place := encoder_folder(folder, key)).mkdir(parents=True, exist_ok=True)
             if part["type"] == INDEXER:
                 PieceTokenizer.fetch(part["model_name"]).save(place)
+            elif embedded.setdefault(key, part["model_name"]) != part["model_name"]:
+                raise MrpParserError(f"two encoders have the key {key!r}; give each its own")
             else:
                 save_architecture(part["model_name"], place)
         return part

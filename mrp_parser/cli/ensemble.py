@@ -25,11 +25,13 @@ def run(args: argparse.Namespace) -> int:
             files.check_readable(model)
     files.check_writable(args.output)
     files.refuse_overwriting(args.output, *args.models)
+    if (target := Path(args.output).resolve()).exists() and not target.is_file():
+        raise MrpParserError(f"{args.output}: an archive must be a regular file")
 
     from mrp_parser.archives import ensembles  # slow to import
 
     try:
-        ensembles.join(args.models, Path(args.output))
+        ensembles.join(args.models, target)
     except OSError as error:
         raise MrpParserError(f"{args.output}: cannot write: {error.strerror}") from error
     return 0

@@ -66,8 +66,8 @@ class GraphParser(Model):
         "bfloat16" runs the embedder in 16 bits, in training too.
     beam : how many parses of a sentence are followed at once. 1 is greedy.
     partners : more models of this type, which make an ensemble with this one. Each has its own
-        layers, and its embedder picks its own token indexers by their keys. The options from
-        `metrics` on, and the reranker's weight, are this model's.
+        layers, and its embedder picks its own token indexers by their keys. This model's `metrics`,
+        `exploration`, `beam` and reranker's weight hold for all, and its `precision` by default.
     """
 
     default_predictor = "mrp_parser"
@@ -115,9 +115,10 @@ class GraphParser(Model):
                 input_dim=width, framework=self.framework, system=self.system
             )
         self.partners = nn.ModuleList(
-            self._checked(partner.construct(vocab=vocab, precision=precision))
-            for partner in partners or ()
+            partner.construct(vocab=vocab, precision=precision) for partner in partners or ()
         )
+        for partner in self.partners:
+            self.check_partner(partner)
         self._width = width
         self._metrics = [GraphMetric(name) for name in metrics or ["mrp"]]
         self.calibrations = nn.ModuleDict({"nodes": Calibration(), "edges": Calibration()})
@@ -130,7 +131,7 @@ class GraphParser(Model):
             use_int8(self.embedder)
             use_int8(self.tagger)
 
-    def _checked(self, partner: Model) -> "GraphParser":
+    def check_partner(self, partner: nn.Module) -> None:
         if not isinstance(partner, GraphParser) or partner.partners:
             raise MrpParserError('a partner is a model of type "mrp_parser" without partners')
         if (partner.reranker is None) != (self.reranker is None):
@@ -138,7 +139,6 @@ class GraphParser(Model):
         # They read one trace.
         if partner.state_encoder.composing != self.state_encoder.composing:
             raise MrpParserError("in an ensemble, all state encoders compose nodes, or none does")
-        return partner
 
     @property
     def members(self) -> list["GraphParser"]:

@@ -95,7 +95,7 @@ class Reranker(nn.Module, FromParams):
             if len(parses) > 1:
                 trees = [self._known(parse.state.skeleton()) for parse in parses]
                 scores = [member._score(own[row], trees) for member, own in members]
-                totals += self._weight * torch.tensor(scores).mean(dim=0)
+                totals += self._weight * totals.new_tensor(scores).mean(dim=0)
             for parse, total in zip(parses, totals.log_softmax(0), strict=True):
                 parse.log_probability = float(total)
         return [sorted(parses, key=attrgetter("log_probability"), reverse=True) for parses in beams]
