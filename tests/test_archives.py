@@ -21,7 +21,7 @@ from allennlp.nn.initializers import PretrainedModelInitializer
 from allennlp.predictors import Predictor
 
 from mrp_parser import archives, formats
-from mrp_parser.archives import packing
+from mrp_parser.archives import packing, weights
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.graph import Graph
 
@@ -188,6 +188,13 @@ def marker(tmp_path, monkeypatch):
 def test_a_config_that_asks_too_much_is_refused(members, marker, changes, message):
     with pytest.raises(InputError, match=f"^crafted.tar.gz: .*{message}"):
         load_archive(packed(changed(members, changes)))
+
+
+def test_a_truncated_normal_ends_while_weights_are_awaited():
+    """ModernBERT starts from one, which draws until every number is in range."""
+    with weights.Awaiting({}):
+        assert torch.full((4,), 9.0).normal_().abs().max() < 2
+        assert torch.nn.init.trunc_normal_(torch.full((4,), 9.0)).abs().max() < 2
 
 
 @pytest.mark.parametrize("text", ["std.extVar('HOME')", "importstr 'marker.py'"])

@@ -51,7 +51,10 @@ class Awaiting(TorchFunctionMode):
     ) -> Any:
         kwargs = kwargs or {}
         if func in _RANDOM_FILLS:
-            return args[0] if args else kwargs["tensor"]
+            tensor = args[0] if args else kwargs["tensor"]
+            # Left as it is, it would make `trunc_normal_` draw again for ever.
+            tensor.detach().zero_()
+            return tensor
         if func in _FACTORIES:
             self._numbers -= func(*args, **kwargs | {"device": "meta"}).numel()
             self._tensors -= 1
