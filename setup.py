@@ -79,7 +79,7 @@ setup(
     package_dir={"mrp_parser": "mrp_parser", "allennlp": f"{BUNDLED}/allennlp", **DATA_FOLDERS},
     package_data={
         "mrp_parser": ["py.typed"],
-        "mrp_parser.default_model": ["README.md", "archive/**/*"],
+        "mrp_parser.archives.default_model": ["README.md", "archive/**/*"],
         "mrp_parser.report": ["page.*"],
         "allennlp": ["py.typed", "LICENSE"],
         **{package: ["**/*"] for package in DATA_FOLDERS},

@@ -8,8 +8,8 @@ import torch
 
 from benchmarks import ratios, scaling
 from benchmarks.subject import CONFIGS, MINILM, Subject, apart, save_vocabulary
-from mrp_parser import default_model
-from mrp_parser.precisions import PRECISIONS
+from mrp_parser.archives import default_model
+from mrp_parser.parsing.precisions import PRECISIONS
 
 BERT = "google-bert/bert-base-cased"
 FIXTURES = CONFIGS.parent / "fixtures" / "eds"

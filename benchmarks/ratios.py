@@ -18,7 +18,7 @@ from transformers import AutoModel, AutoTokenizer
 from benchmarks.stopwatch import Stopwatch, peak_megabytes
 from benchmarks.subject import Subject, graphs, predict, write_text
 from mrp_parser import formats
-from mrp_parser.dataset_readers.batching import cut
+from mrp_parser.plugin.batching import cut
 
 _BARE = "bare"
 _BARE_PIECES = 768  # in a batch; larger ones are no faster on a CPU

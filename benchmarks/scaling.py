@@ -9,10 +9,10 @@ from pathlib import Path
 
 from benchmarks.stopwatch import peak_megabytes
 from benchmarks.subject import Subject, graphs, predict, write_text
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.tokens import tokenize
 from mrp_parser.parsing.items import BATCH_SIZE
 from mrp_parser.parsing.parser import Parser
-from mrp_parser.tokens import tokenize
 
 LONG = 400  # tokens
 _STARTS = 3

@@ -19,8 +19,9 @@ from matplotlib.figure import Figure
 import mrp_parser
 from benchmarks import ratios
 from benchmarks.subject import CONFIGS, MINILM, Subject, apart
-from mrp_parser import archives, scoring
-from mrp_parser.graph import Graph
+from mrp_parser import scoring
+from mrp_parser.graphs.graph import Graph
+from mrp_parser.plugin import archival
 from mrp_parser.report.analysis import LENGTH_STEP
 from mrp_parser.scoring import Counts, Score
 from mrp_parser.scoring.pairs import key_of
@@ -167,7 +168,7 @@ def _costs(runs: Mapping[str, Sequence[Path]], args: argparse.Namespace) -> str:
     rows = []
     for name, folders in runs.items():
         archive = str(folders[0] / "model.tar.gz")
-        with archives.opened(archive) as contents:
+        with archival.opened(archive) as contents:
             size = sum(w.numel() for k, w in contents.weights().items() if "state_encoder" in k)
         subject = Subject(name, CONFIG, MINILM, archive, archive, "int8")
         parsed = apart(ratios.parsing, subject, args.dev, args.timed)

@@ -16,12 +16,13 @@ from allennlp.data import DatasetReader, Vocabulary
 from allennlp.models import Model
 
 import mrp_parser
-from mrp_parser import archives, formats
+from mrp_parser import formats
 from mrp_parser.frameworks.framework import Sentence
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.parsing.items import BATCH_SIZE
 from mrp_parser.parsing.parser import Parser
-from mrp_parser.precisions import Precision
+from mrp_parser.parsing.precisions import Precision
+from mrp_parser.plugin import archival
 
 CONFIGS = Path(__file__).parents[1] / "training_config"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -78,7 +79,7 @@ def in_folder(measure: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def save_vocabulary(archive: str, folder: str, _: Path) -> None:
-    with archives.opened(archive) as contents:
+    with archival.opened(archive) as contents:
         contents.vocabulary().save_to_files(folder)
 
 

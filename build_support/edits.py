@@ -225,12 +225,12 @@ _BEHAVIOUR = (
                 _INITIALIZERS,
                 "allennlp.models.archival",
                 "  # import",
-                "mrp_parser import archives",
+                "mrp_parser.plugin import archival",
             ),
             Replace(
                 _INITIALIZERS,
                 "extracted_archive(weights_file_path) as extraction_path",
-                "archives.opened(weights_file_path) as contents",
+                "archival.opened(weights_file_path) as contents",
             ),
             Replace(
                 _INITIALIZERS,

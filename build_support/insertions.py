@@ -11,13 +11,13 @@ def archive_model(
     """
     Archive a training folder with the given `weights`, by default as its `model.tar.gz`.
     """
-    from mrp_parser import archives
+    from mrp_parser.plugin import archival
 
     folder, target = Path(serialization_dir), Path(archive_path or serialization_dir)
     if target.is_dir():
         target /= "model.tar.gz"
     logger.info("archiving weights and vocabulary to %s", target)
-    archives.save(folder, folder / weights, target, include_in_archive or ())
+    archival.save(folder, folder / weights, target, include_in_archive or ())
     return str(target)
 
 
@@ -30,15 +30,15 @@ def load_archive(
     """
     Load an archive, given by path or URL, or a training folder.
     """
-    from mrp_parser import archives
+    from mrp_parser.plugin import archival
 
-    return archives.load(archive_file, cuda_device, overrides, weights_file)
+    return archival.load(archive_file, cuda_device, overrides, weights_file)
 
 
 '''
 
 START_RUN = """\
-    from mrp_parser.training.runs import starting
+    from mrp_parser.plugin.runs import starting
 
     with starting(params, serialization_dir):
         training_util.create_serialization_dir(params, serialization_dir, recover, force)
@@ -47,7 +47,7 @@ START_RUN = """\
 """
 
 JOIN_WORKERS = """\
-        from mrp_parser.training.trainer import join_workers
+        from mrp_parser.plugin.trainer import join_workers
 
         if gpu_id >= 0:
             torch.cuda.set_device(gpu_id)

@@ -17,7 +17,7 @@ __all__ = ["Graph", "InputError", "MrpParserError", "Parser", "load", "read", "s
 if TYPE_CHECKING:
     from mrp_parser.api import load, read, score, write
     from mrp_parser.errors import InputError, MrpParserError
-    from mrp_parser.graph import Graph
+    from mrp_parser.graphs.graph import Graph
     from mrp_parser.parsing.parser import Parser
 else:
     _MODULES = {

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mrp_parser import default_model, formats, scoring
+from mrp_parser import formats, scoring
+from mrp_parser.archives import default_model
 from mrp_parser.errors import OnError
-from mrp_parser.formats.files import StrPath
-from mrp_parser.graph import Graph
+from mrp_parser.formats.io.files import StrPath
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.parsing import loading
+from mrp_parser.parsing.precisions import Precision
 from mrp_parser.parsing.settings import Settings
-from mrp_parser.precisions import Precision
 
 if TYPE_CHECKING:
     from mrp_parser.parsing.parser import Parser

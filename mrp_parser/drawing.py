@@ -21,9 +21,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from mrp_parser.dependencies import ENHANCED
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.graph import REMOTE, Edge, Graph, Node, Value
+from mrp_parser.graphs.dependencies import ENHANCED
+from mrp_parser.graphs.graph import REMOTE, Edge, Graph, Node, Value
 
 LARGEST = 4000  # nodes and edges together
 _LARGEST_IN_LAYERS, _MOST_TANGLED_IN_LAYERS = 600, 3000

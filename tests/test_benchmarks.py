@@ -9,8 +9,8 @@ import pytest
 from benchmarks import ratios, scaling, study
 from benchmarks.subject import Subject, graphs
 from mrp_parser import formats, scoring
-from mrp_parser.tokens import tokenize
-from mrp_parser.validation import problems
+from mrp_parser.graphs.tokens import tokenize
+from mrp_parser.graphs.validation import problems
 
 NETWORK = {"encoder", "BiLSTM", "state encoder", "action scorer", "tagger", "transitions"}
 

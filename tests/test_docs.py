@@ -15,12 +15,12 @@ from pathlib import Path
 
 import pytest
 
-import mrp_parser.graph
+import mrp_parser.graphs.graph
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(console|pycon|jsonnet)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("mrp_parser/*/README.md")]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("mrp_parser/**/README.md")]
 
 
 @pytest.fixture
@@ -80,5 +80,5 @@ def test_links_lead_to_a_file_and_its_heading(page):
 )
 def test_the_examples_in_docstrings(path):
     module = importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
-    failed, attempted = doctest.testmod(module, extraglobs=vars(mrp_parser.graph))
+    failed, attempted = doctest.testmod(module, extraglobs=vars(mrp_parser.graphs.graph))
     assert attempted and not failed

@@ -155,4 +155,4 @@ def test_the_default_model_parses(installation, tmp_path):
     }
     assert graph["tops"] == [ids["_want_v_1"]]
     assert subjects[ids["_want_v_1"]] == subjects[ids["_meet_v_1"]] == ids["person"]
-    assert (installation.package / "default_model" / "README.md").is_file()
+    assert (installation.package / "archives/default_model" / "README.md").is_file()

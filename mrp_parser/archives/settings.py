@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from mrp_parser.errors import MrpParserError
-from mrp_parser.modules.pretrained import PieceTokenizer, save_architecture
+from mrp_parser.networks.pretrained import PieceTokenizer, save_architecture
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from mrp_parser import formats
 from mrp_parser.errors import printable
-from mrp_parser.formats.bad_items import BadItems
+from mrp_parser.formats.io.bad_items import BadItems
 
 
 def add_input_format(parser: argparse.ArgumentParser) -> None:

@@ -4,13 +4,15 @@ import argparse
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mrp_parser import formats, validation
+from mrp_parser import formats
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError
-from mrp_parser.formats import anchoring, files, sdp
-from mrp_parser.formats.bad_items import BadItems
-from mrp_parser.formats.record import Item
-from mrp_parser.graph import Graph, same_framework
+from mrp_parser.formats import anchoring, sdp
+from mrp_parser.formats.io import files
+from mrp_parser.formats.io.bad_items import BadItems
+from mrp_parser.formats.io.record import Item
+from mrp_parser.graphs import validation
+from mrp_parser.graphs.graph import Graph, same_framework
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

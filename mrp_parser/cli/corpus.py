@@ -9,9 +9,10 @@ from pathlib import Path
 from mrp_parser import formats
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files, profile
-from mrp_parser.formats.bad_items import BadItems
-from mrp_parser.graph import Graph
+from mrp_parser.formats import profile
+from mrp_parser.formats.io import files
+from mrp_parser.formats.io.bad_items import BadItems
+from mrp_parser.graphs.graph import Graph
 
 # The sections of the Wall Street Journal, as DeepBank and the shared tasks divide them.
 SPLITS = {"train": range(20), "dev": range(20, 21), "test": range(21, 22)}

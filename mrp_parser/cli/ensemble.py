@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from mrp_parser import default_model
+from mrp_parser.archives import default_model
 from mrp_parser.errors import MrpParserError, UsageError
-from mrp_parser.formats import files
+from mrp_parser.formats.io import files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     if (target := Path(args.output).resolve()).exists() and not target.is_file():
         raise MrpParserError(f"{args.output}: an archive must be a regular file")
 
-    from mrp_parser.archives import ensembles  # slow to import
+    from mrp_parser.plugin import ensembles  # slow to import
 
     try:
         ensembles.join(args.models, target)

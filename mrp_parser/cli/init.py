@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mrp_parser.cli import common
 from mrp_parser.errors import MrpParserError
-from mrp_parser.formats import files
+from mrp_parser.formats.io import files
 
 CONFIGS, SAMPLES = "training_config", "fixtures"
 

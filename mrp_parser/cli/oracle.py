@@ -9,16 +9,17 @@ from collections.abc import Iterator
 
 from more_itertools import chunked
 
-from mrp_parser import formats, transitions
-from mrp_parser.alignment import AlignmentCompanion
+from mrp_parser import formats
 from mrp_parser.cli import common
+from mrp_parser.decoders.replay import Replay, gold_sentence, replay
+from mrp_parser.decoders.transition import systems as transitions
 from mrp_parser.errors import InputError, UsageError
-from mrp_parser.formats.bad_items import BadItems
 from mrp_parser.formats.companion import Companion
-from mrp_parser.formats.files import STANDARD_STREAM, refuse_overwriting
-from mrp_parser.formats.record import Item
+from mrp_parser.formats.io.bad_items import BadItems
+from mrp_parser.formats.io.files import STANDARD_STREAM, refuse_overwriting
+from mrp_parser.formats.io.record import Item
+from mrp_parser.frameworks.amr.given import AlignmentCompanion
 from mrp_parser.frameworks.framework import Sentence
-from mrp_parser.frameworks.replay import Replay, gold_sentence, replay
 
 _ITEMS_SHOWN = 5  # of each structure
 _GRAPHS_FITTED = 5000  # at once: enough for the aligner, and a bound on memory

@@ -11,17 +11,18 @@ from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 
-from mrp_parser import default_model, formats
+from mrp_parser import formats
+from mrp_parser.archives import default_model
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError, UsageError
-from mrp_parser.formats import files
-from mrp_parser.formats.bad_items import BadItems
-from mrp_parser.formats.files import STANDARD_STREAM
-from mrp_parser.formats.record import Outcome, Record
+from mrp_parser.formats.io import files
+from mrp_parser.formats.io.bad_items import BadItems
+from mrp_parser.formats.io.files import STANDARD_STREAM
+from mrp_parser.formats.io.record import Outcome, Record
 from mrp_parser.parsing import cluster, items, loading, reading
+from mrp_parser.parsing.precisions import PRECISIONS
 from mrp_parser.parsing.settings import Settings, check_confidence, check_width
 from mrp_parser.parsing.shards import Shards
-from mrp_parser.precisions import PRECISIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import argparse
 from mrp_parser import formats, report
 from mrp_parser.cli import common, score
 from mrp_parser.errors import UsageError
-from mrp_parser.formats import files
+from mrp_parser.formats.io import files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 from mrp_parser import formats, scoring
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError, UsageError
-from mrp_parser.formats import files
-from mrp_parser.formats.bad_items import BadItems
-from mrp_parser.formats.files import STANDARD_STREAM
-from mrp_parser.graph import Graph
+from mrp_parser.formats.io import files
+from mrp_parser.formats.io.bad_items import BadItems
+from mrp_parser.formats.io.files import STANDARD_STREAM
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.pairs import Mismatches
 
 _IDS_SHOWN = 10

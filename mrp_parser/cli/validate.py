@@ -2,10 +2,11 @@
 
 import argparse
 
-from mrp_parser import formats, validation
+from mrp_parser import formats
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files
+from mrp_parser.formats.io import files
+from mrp_parser.graphs import validation
 from mrp_parser.scoring.pairs import Key, key_of
 
 

@@ -17,7 +17,6 @@ from mrp_parser.formats import (
     conllu,
     eds,
     eds_json,
-    files,
     mrp,
     penman,
     pictures,
@@ -26,9 +25,10 @@ from mrp_parser.formats import (
     text,
     ucca,
 )
-from mrp_parser.formats.files import StrPath
-from mrp_parser.formats.record import Record
-from mrp_parser.graph import Graph
+from mrp_parser.formats.io import files
+from mrp_parser.formats.io.files import StrPath
+from mrp_parser.formats.io.record import Record
+from mrp_parser.graphs.graph import Graph
 
 __all__ = [
     "FORMATS",

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from mrp_parser import validation
 from mrp_parser.errors import InputError
-from mrp_parser.graph import Anchor, Graph, Token
+from mrp_parser.graphs import validation
+from mrp_parser.graphs.graph import Anchor, Graph, Token
 
 # Tokenizers respell marks. Within a group, longer spellings come first.
 _SPELLINGS = [

@@ -6,8 +6,8 @@ A graph whose nodes and edges do not fit is refused. What goes with them is repo
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mrp_parser.graph import Graph, same_framework
-from mrp_parser.tokens import tokens_around
+from mrp_parser.graphs.graph import Graph, same_framework
+from mrp_parser.graphs.tokens import tokens_around
 
 
 class _Capacity(NamedTuple):

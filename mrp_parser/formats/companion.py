@@ -3,9 +3,10 @@
 The MRP shared tasks supply them as dependency trees in MRP lines. CoNLL-U serves as well.
 """
 
-from mrp_parser import dependencies, formats
+from mrp_parser import formats
 from mrp_parser.errors import InputError
-from mrp_parser.graph import Graph, Node, Token
+from mrp_parser.graphs import dependencies
+from mrp_parser.graphs.graph import Graph, Node, Token
 
 
 class Companion:

@@ -18,13 +18,13 @@ from conllu import TokenList
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_id_value, parse_line
 
-from mrp_parser import dependencies
-from mrp_parser.dependencies import EMPTY, TAGS, Dependency
 from mrp_parser.errors import InputError
 from mrp_parser.formats import capacity, percolation, tables
-from mrp_parser.formats.record import Record
+from mrp_parser.formats.io.record import Record
 from mrp_parser.formats.tables import NOTHING
-from mrp_parser.graph import Anchor, Graph, NamedValues, Node, Token
+from mrp_parser.graphs import dependencies
+from mrp_parser.graphs.dependencies import EMPTY, TAGS, Dependency
+from mrp_parser.graphs.graph import Anchor, Graph, NamedValues, Node, Token
 
 SUFFIXES: tuple[str, ...] = (".conllu", ".conll")
 HEADER = ""

@@ -22,11 +22,12 @@ from delphin.codecs import eds as codec
 from delphin.exceptions import PyDelphinException
 from delphin.lnk import Lnk
 
-from mrp_parser import validation
 from mrp_parser.errors import InputError
-from mrp_parser.formats import capacity, files, mrp, record, trees
-from mrp_parser.formats.record import Record
-from mrp_parser.graph import Anchor, Edge, Graph
+from mrp_parser.formats import capacity, mrp, trees
+from mrp_parser.formats.io import files, record
+from mrp_parser.formats.io.record import Record
+from mrp_parser.graphs import validation
+from mrp_parser.graphs.graph import Anchor, Edge, Graph
 
 SUFFIXES: tuple[str, ...] = (".eds",)
 HEADER = ""

@@ -16,9 +16,10 @@ from delphin.codecs import edsjson as codec
 from delphin.exceptions import PyDelphinException
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import eds, files, record, strict_json
-from mrp_parser.formats.record import Record
-from mrp_parser.graph import Graph
+from mrp_parser.formats import eds, strict_json
+from mrp_parser.formats.io import files, record
+from mrp_parser.formats.io.record import Record
+from mrp_parser.graphs.graph import Graph
 
 SUFFIXES: tuple[str, ...] = (".eds.json", ".edsjson")
 FRAME = "[\n", ",\n", "\n]\n"  # before, between and after the graphs

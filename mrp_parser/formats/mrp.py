@@ -15,11 +15,12 @@ from functools import lru_cache
 from sys import intern
 from typing import Any
 
-from mrp_parser import validation
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files, strict_json
-from mrp_parser.formats.record import Record
-from mrp_parser.graph import Anchor, Edge, Graph, NamedValues, Node, Token, Value
+from mrp_parser.formats import strict_json
+from mrp_parser.formats.io import files
+from mrp_parser.formats.io.record import Record
+from mrp_parser.graphs import validation
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, NamedValues, Node, Token, Value
 
 SUFFIXES: tuple[str, ...] = (".mrp", ".jsonl", ".json")
 HEADER = ""

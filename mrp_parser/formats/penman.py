@@ -17,10 +17,11 @@ from dataclasses import replace
 import penman
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import anchoring, capacity, eds, files, record, trees
+from mrp_parser.formats import anchoring, capacity, eds, trees
 from mrp_parser.formats.ids import shared_task_id
-from mrp_parser.formats.record import Record
-from mrp_parser.graph import Graph, Token
+from mrp_parser.formats.io import files, record
+from mrp_parser.formats.io.record import Record
+from mrp_parser.graphs.graph import Graph, Token
 
 SUFFIXES: tuple[str, ...] = (".amr", ".penman")
 HEADER = ""

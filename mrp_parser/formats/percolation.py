@@ -8,8 +8,8 @@ parallel edges are joined, as in "P+A".
 import re
 from collections import defaultdict
 
-from mrp_parser.dependencies import ROOT, Dependency, with_dependencies
-from mrp_parser.graph import Anchor, Graph, Node
+from mrp_parser.graphs.dependencies import ROOT, Dependency, with_dependencies
+from mrp_parser.graphs.graph import Anchor, Graph, Node
 
 # A UCCA unit takes the head of the child whose edge label comes first here.
 _HEAD_ORDER = (

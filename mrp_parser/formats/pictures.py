@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from mrp_parser.errors import MrpParserError
-from mrp_parser.formats import files
-from mrp_parser.graph import Graph
+from mrp_parser.formats.io import files
+from mrp_parser.graphs.graph import Graph
 
 FORMATS = ("dot", "svg", "png")
 _LONGEST_NAME = 200

@@ -17,9 +17,10 @@ from delphin import tsdb
 from delphin.exceptions import PyDelphinException
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import eds, files, record, redwoods
-from mrp_parser.formats.record import Record
-from mrp_parser.graph import Graph
+from mrp_parser.formats import eds, redwoods
+from mrp_parser.formats.io import files, record
+from mrp_parser.formats.io.record import Record
+from mrp_parser.graphs.graph import Graph
 
 SUFFIXES: tuple[str, ...] = ()
 

@@ -16,10 +16,10 @@ from collections.abc import Iterator
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats import capacity, tables
-from mrp_parser.formats.record import Record
+from mrp_parser.formats.io.record import Record
 from mrp_parser.formats.tables import NOTHING
-from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
-from mrp_parser.tokens import tokens_around
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.tokens import tokens_around
 
 SUFFIXES: tuple[str, ...] = (".sdp",)
 HEADER = "#SDP 2015\n"

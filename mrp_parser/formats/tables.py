@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sized
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files, record
-from mrp_parser.formats.record import Record
-from mrp_parser.graph import Value
+from mrp_parser.formats.io import files, record
+from mrp_parser.formats.io.record import Record
+from mrp_parser.graphs.graph import Value
 
 NOTHING = "_"
 

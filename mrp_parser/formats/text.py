@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files
-from mrp_parser.formats.record import Record
-from mrp_parser.graph import Graph
+from mrp_parser.formats.io import files
+from mrp_parser.formats.io.record import Record
+from mrp_parser.graphs.graph import Graph
 
 SUFFIXES: tuple[str, ...] = (".txt",)
 

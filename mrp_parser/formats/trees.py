@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats import strict_json
-from mrp_parser.graph import Edge, Graph, Node, Value
+from mrp_parser.graphs.graph import Edge, Graph, Node, Value
 
 Tree = tuple[str | None, list[tuple[str, Any]]]  # a variable, and roles with their targets
 

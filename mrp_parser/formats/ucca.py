@@ -12,10 +12,11 @@ from typing import NamedTuple
 from xml.parsers import expat
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import anchoring, files, record
+from mrp_parser.formats import anchoring
 from mrp_parser.formats.ids import shared_task_id
-from mrp_parser.formats.record import Record
-from mrp_parser.graph import REMOTE, Anchor, Edge, Graph, Node
+from mrp_parser.formats.io import files, record
+from mrp_parser.formats.io.record import Record
+from mrp_parser.graphs.graph import REMOTE, Anchor, Edge, Graph, Node
 
 SUFFIXES: tuple[str, ...] = (".xml",)
 MAX_DEPTH = 32  # the format itself has five levels

@@ -1,6 +1,6 @@
 """Frameworks: each translates between its graphs and what a transition system builds."""
 
-from mrp_parser.frameworks.amr import Amr
+from mrp_parser.frameworks.amr.framework import Amr
 from mrp_parser.frameworks.eds import Eds
 from mrp_parser.frameworks.framework import Framework
 from mrp_parser.frameworks.sdp import Dm, Psd, Sdp

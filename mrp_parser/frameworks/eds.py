@@ -13,11 +13,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from mrp_parser.decoders.transition.systems.eds import EdsSystem
 from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
-from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
-from mrp_parser.tokens import tokenize, tokens_under
-from mrp_parser.transitions.eds import EdsSystem
-from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.graphs.tokens import tokenize, tokens_under
 
 # Each kind is an action, so their number is bounded. Rarer ones share the kind None.
 MAX_KINDS = 64

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from mrp_parser.alignment import Alignment, AlignmentCompanion, given_alignment
+from mrp_parser.decoders.transition.system import TransitionSystem
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats import mrp
 from mrp_parser.formats.companion import Companion
-from mrp_parser.graph import Graph, NamedValues, Node, Token, same_framework
-from mrp_parser.transitions.skeleton import Constituent, Skeleton, Vertex
-from mrp_parser.transitions.system import TransitionSystem
+from mrp_parser.frameworks.amr.given import AlignmentCompanion, given_alignment
+from mrp_parser.frameworks.amr.parts import Alignment
+from mrp_parser.graphs.graph import Graph, NamedValues, Node, Token, same_framework
+from mrp_parser.graphs.skeleton import Constituent, Skeleton, Vertex
 
 LABEL, PROPERTY = "label", "property:"  # the tag for a node's label, and the prefix of the others
 

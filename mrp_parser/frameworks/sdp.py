@@ -7,12 +7,12 @@ are tags. A token that touches no edge and is no top has no node.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from mrp_parser.decoders.transition.systems.attach import AttachSystem
+from mrp_parser.decoders.transition.systems.list_arc_eager import ListArcEager
 from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
-from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
-from mrp_parser.tokens import tokens_under, treebank_tokens
-from mrp_parser.transitions.attach import AttachSystem
-from mrp_parser.transitions.list_arc_eager import ListArcEager
-from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.graphs.tokens import tokens_under, treebank_tokens
 
 
 @dataclass(frozen=True)

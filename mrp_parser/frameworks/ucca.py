@@ -7,12 +7,12 @@ own tokens. Implicit units are not parsed.
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from mrp_parser.decoders.transition.systems.ucca import UccaSystem
+from mrp_parser.frameworks import units
 from mrp_parser.frameworks.framework import Sentence, TreeFramework
-from mrp_parser.graph import REMOTE, Anchor, Edge, Graph, Node, Token
-from mrp_parser.tokens import tokens_under, treebank_tokens
-from mrp_parser.transitions import units
-from mrp_parser.transitions.skeleton import Arc, Constituent, Skeleton, Span, Vertex
-from mrp_parser.transitions.ucca import UccaSystem
+from mrp_parser.graphs.graph import REMOTE, Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.skeleton import Arc, Constituent, Skeleton, Span, Vertex
+from mrp_parser.graphs.tokens import tokens_under, treebank_tokens
 
 
 @dataclass(frozen=True)

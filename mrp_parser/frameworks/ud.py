@@ -9,21 +9,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from mrp_parser import dependencies
-from mrp_parser.dependencies import ROOT, TAGS, Dependency
+from mrp_parser.decoders.transition.system import TransitionSystem
+from mrp_parser.decoders.transition.systems import trees
+from mrp_parser.decoders.transition.systems.arc_eager import ArcEager, DynamicArcEager
+from mrp_parser.decoders.transition.systems.arc_standard import ArcStandard
+from mrp_parser.decoders.transition.systems.attach import AttachSystem
+from mrp_parser.decoders.transition.systems.list_arc_eager import ListArcEager
+from mrp_parser.decoders.transition.systems.swap import SwapSystem
 from mrp_parser.formats.conllu import LAYOUT
 from mrp_parser.frameworks.framework import PROPERTY, Framework, Sentence, properties_in
 from mrp_parser.frameworks.sdp import over_tokens
-from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
-from mrp_parser.tokens import treebank_tokens
-from mrp_parser.transitions import trees
-from mrp_parser.transitions.arc_eager import ArcEager, DynamicArcEager
-from mrp_parser.transitions.arc_standard import ArcStandard
-from mrp_parser.transitions.attach import AttachSystem
-from mrp_parser.transitions.list_arc_eager import ListArcEager
-from mrp_parser.transitions.skeleton import Arc, Skeleton
-from mrp_parser.transitions.swap import SwapSystem
-from mrp_parser.transitions.system import TransitionSystem
+from mrp_parser.graphs import dependencies
+from mrp_parser.graphs.dependencies import ROOT, TAGS, Dependency
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.skeleton import Arc, Skeleton
+from mrp_parser.graphs.tokens import treebank_tokens
 
 _UNSPECIFIED = "dep"
 _MARKED = ":*"  # in place of a subtype that repeats the word's preposition or conjunction

@@ -16,9 +16,10 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from mrp_parser import __version__, default_model
+from mrp_parser import __version__
+from mrp_parser.archives import default_model
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.formats.record import Outcome
+from mrp_parser.formats.io.record import Outcome
 from mrp_parser.parsing import loading, shards
 from mrp_parser.parsing.settings import Settings
 from mrp_parser.parsing.shards import Shards

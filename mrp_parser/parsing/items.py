@@ -6,8 +6,8 @@ from queue import Empty, Queue
 from threading import Thread
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats.record import Item, Outcome
-from mrp_parser.graph import Graph, Token
+from mrp_parser.formats.io.record import Item, Outcome
+from mrp_parser.graphs.graph import Graph, Token
 
 MAX_TOKENS = 5_000
 MAX_CHARACTERS = 50_000

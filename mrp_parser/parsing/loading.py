@@ -18,10 +18,10 @@ def load(settings: Settings) -> "Parser":
 def _load(settings: Settings) -> "Parser":
     import torch
 
-    from mrp_parser import archives
-    from mrp_parser.dataset_readers.graph_reader import GraphReader
-    from mrp_parser.models.graph_parser import GraphParser
     from mrp_parser.parsing.parser import Parser
+    from mrp_parser.plugin import archival
+    from mrp_parser.plugin.model import GraphParser
+    from mrp_parser.plugin.reader import GraphReader
 
     if settings.cuda_device >= (gpus := torch.cuda.device_count()):
         raise MrpParserError(f"no device {settings.device!r}; the number of GPUs here is {gpus}")
@@ -29,7 +29,7 @@ def _load(settings: Settings) -> "Parser":
     overrides = {key: value for key, value in options.items() if value}
     # Some layers draw random weights before they get the archive's.
     with torch.random.fork_rng(devices=[]):
-        archive = archives.load(
+        archive = archival.load(
             settings.archive, settings.cuda_device, overrides, encoder=settings.encoder
         )
     model, reader = archive.model, archive.validation_dataset_reader

@@ -9,17 +9,17 @@ import torch
 from allennlp.data import Batch, Instance
 from allennlp.nn.util import move_to_device
 
-from mrp_parser.dataset_readers.batching import cut, pieces
-from mrp_parser.dataset_readers.graph_reader import GraphReader, sentence_of
 from mrp_parser.errors import InputError, MrpParserError, OnError
 from mrp_parser.formats import capacity
-from mrp_parser.formats.record import Item, Outcome
-from mrp_parser.graph import Graph
-from mrp_parser.models.graph_parser import GraphParser
-from mrp_parser.modules.tensors import Words
+from mrp_parser.formats.io.record import Item, Outcome
+from mrp_parser.graphs.graph import Graph
+from mrp_parser.networks.tensors import Words
 from mrp_parser.parsing import items
 from mrp_parser.parsing.process import release_memory, using_threads, without_collection
 from mrp_parser.parsing.settings import check_width
+from mrp_parser.plugin.batching import cut, pieces
+from mrp_parser.plugin.model import GraphParser
+from mrp_parser.plugin.reader import GraphReader, sentence_of
 
 # Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
 _PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 12

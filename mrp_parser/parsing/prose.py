@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from mrp_parser.formats.record import Item, Outcome
+from mrp_parser.formats.io.record import Item, Outcome
 from mrp_parser.parsing.items import MAX_CHARACTERS
 
 _CHUNK = 20_000  # characters, after which a paragraph is split before its end is known

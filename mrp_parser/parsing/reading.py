@@ -7,8 +7,9 @@ from itertools import groupby
 
 from mrp_parser import formats
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files, mrp, text
-from mrp_parser.formats.record import Item, Outcome, Record, refused
+from mrp_parser.formats import mrp, text
+from mrp_parser.formats.io import files
+from mrp_parser.formats.io.record import Item, Outcome, Record, refused
 from mrp_parser.parsing import items, prose
 
 _JSON_OBJECT = re.compile(r'\ufeff?\s*\{\s*["}]')

@@ -4,9 +4,9 @@ import os
 import re
 from dataclasses import dataclass
 
-from mrp_parser import default_model
+from mrp_parser.archives import default_model
 from mrp_parser.errors import InputError, UsageError
-from mrp_parser.precisions import Precision, check_precision
+from mrp_parser.parsing.precisions import Precision, check_precision
 
 WIDEST = 50  # of a beam, or a list of the best graphs
 

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.formats import files, mrp
-from mrp_parser.formats.record import Item, Outcome
+from mrp_parser.formats import mrp
+from mrp_parser.formats.io import files
+from mrp_parser.formats.io.record import Item, Outcome
 
 _SUFFIX = ".shard"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mrp_parser.drawing import Marks
 from mrp_parser.errors import OnError
-from mrp_parser.graph import OTHER_NAMES, Graph
+from mrp_parser.graphs.graph import OTHER_NAMES, Graph
 from mrp_parser.report.differences import Mistake, mistakes, sides
 from mrp_parser.scoring import Counts, Score, mrp
 from mrp_parser.scoring.corpus import survive

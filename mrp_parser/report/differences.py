@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mrp_parser.drawing import Marks, clipped
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.facts import Fact, shared_facts
 from mrp_parser.scoring.mrp import Matching
 from mrp_parser.scoring.normalization import fold_values, plain_edge

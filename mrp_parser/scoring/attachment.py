@@ -11,10 +11,10 @@ the same tokens, F1 is the usual accuracy. Punctuation counts.
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
-from mrp_parser import dependencies
-from mrp_parser.dependencies import Dependency
 from mrp_parser.errors import InputError
-from mrp_parser.graph import Graph, same_framework
+from mrp_parser.graphs import dependencies
+from mrp_parser.graphs.dependencies import Dependency
+from mrp_parser.graphs.graph import Graph, same_framework
 from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
 from mrp_parser.scoring.normalization import word_places
 

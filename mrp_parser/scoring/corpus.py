@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any, Self
 
 from mrp_parser.errors import InputError, MrpParserError, OnError
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.attachment import LAS
 from mrp_parser.scoring.correspondence import TooLargeError
 from mrp_parser.scoring.edm import EDM

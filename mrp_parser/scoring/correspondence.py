@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mrp_parser.errors import MrpParserError
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.facts import Fact, nodes_of, shared_facts
 
 # Memory grows with the pairs of nodes and of equal edges: a few million at 1,000 tokens.

@@ -9,7 +9,7 @@ A node is known by the characters it covers, so there is no search. "Owls hunt."
 
 from collections.abc import Hashable, Mapping
 
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
 from mrp_parser.scoring.normalization import anchorings, fold, fold_values, plain_edge
 

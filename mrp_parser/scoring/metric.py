@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.correspondence import Correspondence, best_correspondence
 from mrp_parser.scoring.facts import Fact, shared_facts
 from mrp_parser.scoring.metric import Comparison, Counts, Metric

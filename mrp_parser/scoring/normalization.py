@@ -6,7 +6,7 @@ In "Owls, we think, hunt." the anchors "Owls," and "Owls" are the same, as are t
 
 from collections.abc import Hashable, Iterable
 
-from mrp_parser.graph import Anchor, Edge, Graph, NamedValues, Value
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, NamedValues, Value
 
 _SPACE = " \t\n\f"
 _TRIMMED = _SPACE + ".?!;,:\"'()[]{}\u2018\u2019\u201c\u201d"

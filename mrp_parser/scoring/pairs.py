@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.graph import OTHER_NAMES, Graph, same_framework
+from mrp_parser.graphs.graph import OTHER_NAMES, Graph, same_framework
 from mrp_parser.scoring.realignment import realigned, same_text
 
 Key = tuple[str, str | None, str]

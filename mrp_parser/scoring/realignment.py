@@ -7,7 +7,7 @@ before it and by its rank among the marks that follow that letter.
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
-from mrp_parser.graph import Anchor, Graph
+from mrp_parser.graphs.graph import Anchor, Graph
 
 
 def same_text(first: str, second: str) -> bool:

@@ -8,7 +8,7 @@ A node is known by its anchors, and a top counts as an edge from a root. "Owls h
 
 from collections.abc import Hashable
 
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
 from mrp_parser.scoring.normalization import plain_edge, word_places
 

@@ -6,7 +6,7 @@ does, and an edge's attribute matches whatever the edge's label.
 
 from collections.abc import Hashable, Iterator, Mapping
 
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring import mrp
 from mrp_parser.scoring.correspondence import best_correspondence
 from mrp_parser.scoring.facts import Fact

@@ -16,7 +16,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
 from mrp_parser.scoring.normalization import anchorings, plain_edge
 

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.normalization import anchorings, plain_edge
 from mrp_parser.scoring.relaxation import Floats, Indices, Mask, Relaxation, Solution
 from mrp_parser.scoring.search import Search

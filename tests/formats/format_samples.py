@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from mrp_parser.formats import trees
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 
 OWLS = Graph(
     "owls",

@@ -12,7 +12,7 @@ from format_samples import AMR, EDS, FILES, OWLS, SDP, UCCA, facts
 from mrp_parser import formats
 from mrp_parser.errors import InputError
 from mrp_parser.formats import mrp
-from mrp_parser.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
 
 NASTY = "</svg><script>\\\"'\\n&amp;"
 

@@ -11,9 +11,10 @@ from format_samples import FILES, make_profile, mrs
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mrp_parser import formats, validation
+from mrp_parser import formats
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files
+from mrp_parser.formats.io import files
+from mrp_parser.graphs import validation
 
 SAVED = {
     "bom": lambda text: "\ufeff" + text,

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from mrp_parser import formats, scoring
 from mrp_parser.errors import InputError
-from mrp_parser.formats import files, mrp, redwoods
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.formats import mrp, redwoods
+from mrp_parser.formats.io import files
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 
 
 def spelt(graph, format):

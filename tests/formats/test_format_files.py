@@ -9,7 +9,7 @@ import pytest
 
 from mrp_parser import formats
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 
 LINES = '{"id": "a", "input": "Zoë waited."}\n{"id": "b", "input": "Hi"}\n'.encode()
 GRAPHS = [Graph("a", "Zoë waited."), Graph("b", "Hi")]

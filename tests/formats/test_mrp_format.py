@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mrp_parser import formats, validation
+from mrp_parser import formats
 from mrp_parser.errors import InputError
 from mrp_parser.formats import mrp
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs import validation
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 
 QUICK = settings(max_examples=150, derandomize=True, database=None, deadline=None)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from mrp_parser import formats
 from mrp_parser.errors import InputError
 from mrp_parser.formats import mrp, trees
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 
 ALIGNED = """\
 # ::id a

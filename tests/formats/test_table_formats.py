@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrp_parser import dependencies, formats
+from mrp_parser import formats
 from mrp_parser.errors import InputError
 from mrp_parser.formats.companion import Companion
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs import dependencies
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.validation import problems
 from mrp_parser.scoring import score
-from mrp_parser.validation import problems
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 FILES = [FIXTURES / name for name in ("ud/train.conllu", "dm/train.sdp", "psd/train.sdp")]

@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 from format_samples import UCCA, ucca_xml
 
-from mrp_parser import dependencies, formats, validation
+from mrp_parser import formats
 from mrp_parser.errors import InputError
 from mrp_parser.formats.percolation import from_ucca
-from mrp_parser.graph import Anchor, Edge
+from mrp_parser.graphs import dependencies, validation
+from mrp_parser.graphs.graph import Anchor, Edge
 
 
 def test_units_become_nodes_and_implicit_ones_are_left_out(load):

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrp_parser import formats
+from mrp_parser.decoders.replay import gold_sentence
+from mrp_parser.decoders.replay import replay as replay_all
 from mrp_parser.errors import InputError
 from mrp_parser.frameworks.eds import MAX_KINDS, Eds
-from mrp_parser.frameworks.replay import gold_sentence
-from mrp_parser.frameworks.replay import replay as replay_all
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.graphs.validation import problems
 from mrp_parser.scoring import score
-from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
-from mrp_parser.validation import problems
 
 
 def graph(text, *anchors):

@@ -3,17 +3,18 @@ from dataclasses import replace
 import pytest
 
 from mrp_parser import formats
-from mrp_parser.alignment import AlignmentCompanion
+from mrp_parser.decoders.inventory import Inventory
+from mrp_parser.decoders.replay import gold_sentence, replay
 from mrp_parser.errors import InputError
 from mrp_parser.formats.companion import Companion
-from mrp_parser.frameworks import Amr, Ucca, concepts
-from mrp_parser.frameworks.inventory import Inventory
-from mrp_parser.frameworks.replay import gold_sentence, replay
-from mrp_parser.graph import Anchor, Edge, Graph, Node
-from mrp_parser.numerals import digits
+from mrp_parser.frameworks import Amr, Ucca
+from mrp_parser.frameworks.amr import concepts
+from mrp_parser.frameworks.amr.given import AlignmentCompanion
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.graphs.validation import problems
+from mrp_parser.labels.numerals import digits
 from mrp_parser.scoring import score
-from mrp_parser.transitions.skeleton import Arc, Skeleton, Span, Vertex
-from mrp_parser.validation import problems
 
 
 def replayed_f1(path):

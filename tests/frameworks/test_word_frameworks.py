@@ -4,17 +4,18 @@ from dataclasses import replace
 
 import pytest
 
-from mrp_parser import dependencies, formats
+from mrp_parser import formats
+from mrp_parser.decoders.inventory import Inventory
+from mrp_parser.decoders.replay import gold_sentence
+from mrp_parser.decoders.replay import replay as replay_all
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import Dm, EnhancedUd, Ud
-from mrp_parser.frameworks.inventory import Inventory
-from mrp_parser.frameworks.replay import gold_sentence
-from mrp_parser.frameworks.replay import replay as replay_all
-from mrp_parser.graph import Anchor, Graph
+from mrp_parser.graphs import dependencies
+from mrp_parser.graphs.graph import Anchor, Graph
+from mrp_parser.graphs.skeleton import Arc
+from mrp_parser.graphs.tokens import treebank_tokens
 from mrp_parser.scoring import score
-from mrp_parser.tokens import treebank_tokens
-from mrp_parser.transitions.skeleton import Arc
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ import torch
 
 import mrp_parser
 from mrp_parser import Graph, InputError, MrpParserError
-from mrp_parser.modules.precision import Int8Linear
+from mrp_parser.graphs.validation import problems
+from mrp_parser.networks.int8 import Int8Linear
 from mrp_parser.parsing import items
 from mrp_parser.parsing import parser as parser_module
-from mrp_parser.validation import problems
 
 SENTENCES = ["Owls hunt mice.", "Hi", "", "The old owl didn't see the cat.", "Mice hide."]
 
@@ -22,7 +22,11 @@ def test_importing_loads_nothing_else_and_reading_loads_no_torch(eds_fixtures):
     code = f"""
 import sys, mrp_parser
 assert [name for name in sys.modules if name.startswith("mrp_parser.")] == []
-from mrp_parser import Graph, load, read, score, write
+from mrp_parser import Graph
+from mrp_parser import load
+from mrp_parser import read
+from mrp_parser import score
+from mrp_parser import write
 assert isinstance(next(read({str(eds_fixtures / "dev.mrp")!r})), Graph)
 assert not {{"torch", "allennlp", "transformers", "dask"}} & set(sys.modules)
 """

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-from mrp_parser.graph import Graph
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.parsing import cluster, items, shards
 from mrp_parser.parsing.settings import Settings
 

@@ -17,9 +17,9 @@ import pytest
 from mrp_parser import formats
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats import mrp
-from mrp_parser.formats.record import Item
+from mrp_parser.formats.io.record import Item
+from mrp_parser.graphs.validation import problems
 from mrp_parser.parsing import loading
-from mrp_parser.validation import problems
 
 HARD = Path(__file__).parents[1] / "hard-sentences.txt"
 BAD_LINES = [

@@ -1,7 +1,7 @@
 import pytest
 
 from mrp_parser.cli import main
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 
 TEXT = "Owls hunt mice."
 OWLS, HUNT, MICE, STOP = ((Anchor(*span),) for span in [(0, 4), (5, 9), (10, 14), (14, 15)])

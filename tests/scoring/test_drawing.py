@@ -12,9 +12,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mrp_parser import drawing
-from mrp_parser.dependencies import ENHANCED
 from mrp_parser.errors import InputError
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.dependencies import ENHANCED
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 
 
 def elements(svg, tag):

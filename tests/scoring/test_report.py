@@ -14,7 +14,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from mrp_parser import formats, report
 from mrp_parser.cli import main
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import Counts, score
 
 HOSTILE = '</svg></script><script>window.hit=1</script><img src=x onerror=hit=1>"\\N$data<!--'

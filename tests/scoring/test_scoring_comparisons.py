@@ -10,7 +10,7 @@ from scipy import stats
 
 from mrp_parser import formats
 from mrp_parser.errors import MrpParserError
-from mrp_parser.graph import Graph, Node
+from mrp_parser.graphs.graph import Graph, Node
 from mrp_parser.scoring import Counts, bootstrap, score
 
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from mrp_parser.errors import MrpParserError
-from mrp_parser.graph import Graph, Node
+from mrp_parser.graphs.graph import Graph, Node
 from mrp_parser.scoring import Counts, score
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from mrp_parser import formats
 from mrp_parser.errors import InputError
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import Counts, score
 
 

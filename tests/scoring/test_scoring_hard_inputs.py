@@ -9,7 +9,7 @@ import pytest
 
 from mrp_parser import formats
 from mrp_parser.errors import InputError
-from mrp_parser.graph import Edge, Graph
+from mrp_parser.graphs.graph import Edge, Graph
 from mrp_parser.scoring import METRICS, Counts, correspondence, score
 
 USUAL = {"mrp": "ucca", "edm": "eds", "sdp": "dm", "ucca": "ucca", "smatch": "amr", "las": "ud"}

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import METRICS, Counts
 
 MRP, EDM = METRICS["mrp"], METRICS["edm"]

@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from mrp_parser.graph import Anchor, Edge, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import METRICS, Counts, mrp, score, ucca_search
 from mrp_parser.scoring.facts import shared_facts
 

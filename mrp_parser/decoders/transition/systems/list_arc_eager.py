@@ -1,0 +1,112 @@
+"""List-based arc-eager (Choi and McCallum 2013), HIT-SCIR's system for DM and PSD.
+
+Each step makes two decisions about s0 and b0: their arc (LEFT is b0 -> s0, RIGHT is
+s0 -> b0, or NO arc), and whether to REDUCE s0, to PASS it to the list, or to SHIFT b0 once
+the list is back on the stack. "Owls want to hunt":
+
+    NO-SHIFT LEFT-PASS(ARG1) RIGHT-SHIFT(ROOT) NO-SHIFT NO-REDUCE RIGHT-PASS(ARG2)
+    LEFT-REDUCE(ARG1) NO-SHIFT
+
+The original builds one arc between two words. LEFT-STAY and RIGHT-STAY add more, so the
+system builds every graph without loops.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from mrp_parser.decoders.transition.state import State
+from mrp_parser.decoders.transition.system import Label, Move, Oracle, Wish
+from mrp_parser.decoders.transition.systems import words
+from mrp_parser.graphs.skeleton import Skeleton
+
+
+class NoShift(words.Shift):
+    name = "NO-SHIFT"
+
+    def apply(self, state: State, label: Label) -> None:
+        state.restore()
+        super().apply(state, label)
+
+
+class NoReduce(words.Reduce):
+    name = "NO-REDUCE"
+
+
+class NoPass(words.Reduce):
+    name, optional = "NO-PASS", True
+
+    def apply(self, state: State, label: Label) -> None:
+        state.parked.push(state.stack.pop())
+
+
+class ArcThen(words.ArcMove):
+    """Add an arc that is not there yet, then make the move `then`, if there is one."""
+
+    def __init__(self, name: str, then: Move | None) -> None:
+        self.name, self._then = name, then
+        self._leftward = name.startswith("LEFT")
+        self.optional = then is None or then.optional
+
+    def allowed(self, state: State) -> bool:
+        return state.s0 != words.root(state)
+
+    def ends(self, state: State) -> tuple[int, int]:
+        return (state.b0, state.s0) if self._leftward else (state.s0, state.b0)
+
+    def barred_labels(self, state: State) -> Iterable[Label]:
+        return state.labels.get(self.ends(state), ())
+
+    def rearrange(self, state: State) -> None:
+        if self._then:
+            self._then.apply(state, None)
+
+
+class RootShift(ArcThen):
+    labelled_by = None
+
+    def allowed(self, state: State) -> bool:
+        return state.s0 == words.root(state)
+
+
+NO_SHIFT, NO_REDUCE, NO_PASS = NoShift(), NoReduce(), NoPass()
+LEFT_REDUCE, RIGHT_SHIFT = ArcThen("LEFT-REDUCE", NO_REDUCE), ArcThen("RIGHT-SHIFT", NO_SHIFT)
+LEFT_PASS, RIGHT_PASS = ArcThen("LEFT-PASS", NO_PASS), ArcThen("RIGHT-PASS", NO_PASS)
+LEFT_STAY, RIGHT_STAY = ArcThen("LEFT-STAY", None), ArcThen("RIGHT-STAY", None)
+ROOT_SHIFT = RootShift("RIGHT-SHIFT(ROOT)", NO_SHIFT)
+
+
+class ListArcEager(words.WordSystem):
+    name = "list_arc_eager"
+    moves = (
+        *(NO_SHIFT, NO_REDUCE, NO_PASS, ROOT_SHIFT),
+        *(LEFT_REDUCE, LEFT_PASS, LEFT_STAY, RIGHT_SHIFT, RIGHT_PASS, RIGHT_STAY),
+    )
+
+    def nearest(self, gold: Skeleton) -> Skeleton:
+        arcs = (a for a in gold.arcs if a.source != a.target and a.label in self.roles)
+        return gold._replace(arcs=tuple(dict.fromkeys(arcs)))
+
+    def oracle(self, gold: Skeleton) -> Oracle:
+        return ListOracle(self, gold)
+
+
+class ListOracle(words.WordOracle):
+    def wishes(self, state: State) -> Iterator[Wish]:
+        s0, b0 = state.s0, state.b0
+        is_top, unbuilt = b0 in self.gold.tops, self.unbuilt(state, b0)
+        # Both ends of an arc are s0 and b0, or one is deeper, or one is later in the buffer.
+        here = [arc for arc in unbuilt if s0 in arc[:2]]
+        goes_deeper = is_top or any(min(arc[:2]) < s0 for arc in unbuilt)
+        left_for_s0 = len(self.unbuilt(state, s0))
+
+        if is_top:
+            yield ROOT_SHIFT, None
+        for head, _, label in here:
+            if len(here) > 1:
+                yield LEFT_STAY if head == b0 else RIGHT_STAY, label
+            elif head == b0:
+                yield LEFT_REDUCE if left_for_s0 == 1 else LEFT_PASS, label
+            else:
+                yield RIGHT_PASS if goes_deeper else RIGHT_SHIFT, label
+        if goes_deeper:
+            yield NO_PASS if left_for_s0 else NO_REDUCE, None
+        yield NO_SHIFT, None

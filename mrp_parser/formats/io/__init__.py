@@ -1,0 +1,1 @@
+"""What every format stands on: files, their records, and going on past bad items."""

@@ -1,1 +1,0 @@
-"""The registered model, and the metric that selects it."""

@@ -1,1 +1,0 @@
-"""The network's parts: word embedder, state encoders, action scorer and tagger."""

@@ -1,5 +1,0 @@
-"""State encoders: what the parser sees of its stack, list, buffer and history."""
-
-from mrp_parser.modules.state_encoders.state_encoder import StateEncoder
-
-__all__ = ["StateEncoder"]

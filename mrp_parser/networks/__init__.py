@@ -1,0 +1,1 @@
+"""The torch modules: from word pieces to the scores that decoders ask for."""

@@ -1,0 +1,1 @@
+"""The registered AllenNLP components, and what `allennlp train` needs around them."""

@@ -1,0 +1,82 @@
+"""Training that starts from an archive: `"model": {"type": "from_archive", "archive_file": ...}`.
+
+The archive decides the token indexers, the model and the transition system. The config decides
+the data and the schedule.
+"""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from allennlp.common import Params
+from allennlp.data import Instance, Vocabulary
+from allennlp.models import Model
+
+from mrp_parser.archives import settings
+from mrp_parser.archives.settings import Config
+from mrp_parser.decoders.grown_inventory import grow_inventory
+from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.networks.growth import grow_weights
+from mrp_parser.plugin import archival
+from mrp_parser.plugin.vocabulary import inventory_of, survey, with_inventory
+
+
+def inherit_settings(config: Config, folder: Path) -> None:
+    """Make `config` describe the archive's model, so that the run's own archive stands alone."""
+    if config["model"].keys() != {"type", "archive_file"}:
+        raise MrpParserError('a "model" of type "from_archive" has one setting, "archive_file"')
+    source = config["fine_tuned_from"] = config["model"]["archive_file"]
+    if Path(source).expanduser().resolve().is_relative_to(folder.resolve()):
+        raise MrpParserError(f"{source}: fine-tuning needs another folder than {folder}")
+    with archival.opened(source) as contents:
+        inherited = contents.config()
+        reader = inherited["dataset_reader"]
+        framework = inventory_of(contents.vocabulary()).framework.name
+        given = contents.training_config()["vocabulary"]
+        config["model"], indexers = inherited["model"], reader["token_indexers"]
+    for key in config.keys() & settings.READERS:
+        if (wanted := config[key].setdefault("framework", framework)) != framework:
+            raise InputError(f"it parses {framework}, but the config is for {wanted}", source)
+        config[key]["token_indexers"] = indexers
+    config["vocabulary"] = {"type": "mrp_inventory", "min_count": given.get("min_count")}
+
+
+def inherit_model(config: Config, folder: Path) -> None:
+    """Make the run in `folder` build its vocabulary and its model from the archive's."""
+    source = config.pop("fine_tuned_from")
+    with archival.opened(source) as contents:
+        for path in contents.folder.glob(f"{settings.ENCODERS}/*/*.json"):
+            copy = folder / path.relative_to(contents.folder)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+    config.update(settings.with_encoders(config, folder))
+    config["model"] = {"type": "mrp_grown", "archive_file": source}
+    config["vocabulary"] |= {"type": "mrp_grown", "archive_file": source}
+
+
+@Vocabulary.register("mrp_grown", constructor="grow")
+class GrownVocabulary(Vocabulary):
+    @classmethod
+    def grow(
+        cls,
+        instances: Iterable[Instance],
+        archive_file: str,
+        min_count: dict[str, int] | None = None,
+    ) -> Vocabulary:
+        with archival.opened(archive_file) as contents:
+            old = contents.vocabulary()
+        counted, sentences = survey(instances, min_count)
+        return with_inventory(grow_inventory(inventory_of(old), sentences), old, counted)
+
+
+@Model.register("mrp_grown", constructor="grow")
+class GrownModel(Model):
+    @classmethod
+    def grow(cls, vocab: Vocabulary, archive_file: str) -> Model:
+        with archival.opened(archive_file) as contents:
+            config = contents.config()
+            old = contents.model(config, contents.weights())
+            params = Params(settings.with_encoders(config, contents.folder))["model"]
+            new = Model.from_params(params, vocab=vocab)
+        new.load_state_dict(grow_weights(old, new))
+        return new

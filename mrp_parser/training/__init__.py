@@ -1,1 +1,0 @@
-"""What `allennlp train` needs beyond the model: its folder, its trainer and fine-tuning."""

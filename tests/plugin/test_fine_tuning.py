@@ -1,0 +1,157 @@
+"""A model grows to take new labels, and keeps what it knew."""
+
+import shutil
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import pytest
+import torch
+from allennlp.commands.train import train_model
+from allennlp.common import Params
+from allennlp.common.plugins import import_plugins
+from allennlp.models import Model, load_archive
+from allennlp.predictors import Predictor
+
+from mrp_parser import formats
+from mrp_parser.decoders.grown_inventory import grow_inventory
+from mrp_parser.errors import MrpParserError
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
+from mrp_parser.networks.growth import grow_weights
+from mrp_parser.plugin.vocabulary import inventory_of, survey, with_inventory
+from mrp_parser.scoring import score
+
+# A new kind, role, property, label rule and suffix.
+NOVEL = Graph(
+    "novel",
+    "Zyxq glorped.",
+    "eds",
+    nodes=(
+        Node(0, "alien", (Anchor(0, 4),), (("NUM", "sg"),)),
+        Node(1, "_glorp_v_into", (Anchor(5, 13),)),
+    ),
+    edges=(Edge(1, 0, "AGENT"),),
+    tops=(1,),
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "known"),
+    [
+        *((name, 25) for name in ("eds_stack_lstm", "eds_stack_transformer", "eds_hit_scir")),
+        *((name, 1) for name in ("psd", "ud_swap", "ud_enhanced", "ucca", "amr")),
+    ],
+)
+def test_every_weight_keeps_its_meaning(
+    build_parser, tensors, configs, tiny_overrides, name, known
+):
+    overrides = {"dataset_reader.max_instances": known, "model.precision": "float32"}
+    reader, old = build_parser(name, overrides)
+    old.system.ALLOWANCE, old.system.RESERVE = 8, 20  # random weights would use any budget up
+    params = Params.from_file(configs / f"{name}.jsonnet", tiny_overrides | overrides)
+    reader.max_instances = None
+    further = list(reader.read(params["train_data_path"]))[known:]
+    if name.startswith("eds"):
+        further.append(reader.text_to_instance(NOVEL))
+    for instance in further:
+        reader.apply_token_indexers(instance)
+    counted, sentences = survey(further, None)
+    inventory = grow_inventory(inventory_of(old.vocab), sentences)
+    vocabulary = with_inventory(inventory, old.vocab, counted)
+    new = Model.from_params(params["model"], vocab=vocabulary).eval()
+    new.system.ALLOWANCE, new.system.RESERVE = 8, 20
+    new.load_state_dict(grow_weights(old, new))
+    assert len(new.system.roles) > len(old.system.roles)
+    assert bool(old.system.macros.merges) == name.startswith("eds_stack")
+
+    @torch.no_grad()
+    def behaviour(model):
+        """Its actions on some old sentences, their scores, and those of the old rules."""
+        batch = tensors(
+            reader, model, islice(reader.read(params["train_data_path"]), min(known, 6))
+        )
+        sentences = batch["sentence"]
+        words = model.encode_words(batch["words"], sentences)
+        parses, tagger = model._start(words), model.tagger
+        best = []
+        model.action_scorer.register_forward_hook(lambda *call: best.append(call[-1].amax(1)))
+        model.decode(words, parses)
+        actions = [[model.system.actions[action] for action in p.actions] for p in parses]
+        tagger._settled = {}
+        _, hidden = tagger._encode(words, sentences, list(map(old.framework.encode, sentences)))
+        scores = {None: torch.cat(best)}
+        if model.reranker:
+            golds = map(old.framework.constituents, map(old.framework.encode, sentences))
+            judged = map(model.reranker._score, words.vectors.split(words.lengths), zip(golds))
+            scores["reranker"] = torch.tensor(list(judged))
+        for (tag, lexicon), head in zip(tagger.lexicons.items(), tagger.heads, strict=True):
+            if tag in old.tagger.lexicons:
+                rules = [lexicon.rules.index(rule) for rule in old.tagger.lexicons[tag].rules]
+                scores[tag] = head(hidden)[:, [*rules, *range(len(lexicon.rules), len(head.bias))]]
+        return actions, scores
+
+    (actions, scores), (old_actions, old_scores) = behaviour(new), behaviour(old)
+    assert actions == old_actions
+    # The new actions take a little of the probability.
+    torch.testing.assert_close(scores.pop(None), old_scores.pop(None), rtol=0, atol=0.01)
+    torch.testing.assert_close(scores, old_scores)
+
+
+@pytest.fixture
+def train(configs, monkeypatch):
+    import_plugins()
+    # Training would otherwise take over the logging of all later tests.
+    monkeypatch.setattr("allennlp.common.logging.prepare_global_logging", lambda *_, **__: None)
+
+    def run(folder, overrides, name="eds_stack_lstm", **options):
+        train_model(Params.from_file(configs / f"{name}.jsonnet", overrides), folder, **options)
+        return folder / "model.tar.gz"
+
+    return run
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return shutil.copy(Path(__file__).parents[1] / "archives/format-1/model.tar.gz", tmp_path)
+
+
+def from_archive(path):
+    return {"model": {"type": "from_archive", "archive_file": str(path)}}
+
+
+def parse(archive, graphs):
+    predictor = Predictor.from_archive(load_archive(archive))
+    parsed = predictor.predict_batch_json([{"id": g.id, "input": g.input} for g in graphs])
+    return [formats.mrp.from_json(graph, "") for graph in parsed]
+
+
+def test_fine_tuning_starts_as_the_old_model_and_learns_the_new_labels(
+    train, archive, eds_fixtures, tmp_path
+):
+    data = str(tmp_path / "novel.mrp")
+    formats.write([replace(NOVEL, id=str(number)) for number in range(6)], data)
+    overrides = {"train_data_path": data, "validation_data_path": data}
+    still = {"trainer.num_epochs": 1, "trainer.optimizer": {"type": "sgd", "lr": 0}}
+    grown = train(tmp_path / "grown", from_archive(archive) | overrides | still)
+    old = [
+        graph for name in ("train", "dev") for graph in formats.read(eds_fixtures / f"{name}.mrp")
+    ]
+    assert parse(grown, old) == parse(archive, old)
+    assert score([NOVEL], parse(grown, [NOVEL])).total.f1 < 0.6
+    assert "yxq" in load_archive(grown).model.vocab.get_token_to_index_vocabulary("suffix")
+
+    # An archive that was itself fine-tuned, and that must outlive both its ancestors.
+    Path(archive).unlink()
+    overrides |= {"data_loader.batches_per_epoch": 100, "trainer.optimizer.lr": 0.01}
+    tuned = train(tmp_path / "tuned", from_archive(grown) | overrides | {"trainer.num_epochs": 1})
+    shutil.rmtree(tmp_path / "grown")
+    for path in tuned, tuned.parent:
+        assert score([NOVEL], parse(path, [NOVEL])).total.f1 == 1
+
+
+def test_fine_tuning_refuses_another_framework_and_spares_its_archive(train, archive, tmp_path):
+    with pytest.raises(MrpParserError, match="it parses eds, but the config is for dm"):
+        train(tmp_path / "run", from_archive(archive), "dm")
+    with pytest.raises(MrpParserError, match="needs another folder"):
+        train(tmp_path, from_archive(archive), force=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["model.tar.gz"]
