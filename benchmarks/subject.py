@@ -103,7 +103,7 @@ def _force(model: Any, gold: Sequence[Graph]) -> None:
     framework, system, parse, decode = model.framework, model.system, model.parse, model.decode
     derivations = {
         graph.input: system.macros.shorten(
-            system.derive(framework.encode(framework.sentence(graph)))[0]
+            system.derive(framework.to_skeleton(framework.sentence(graph)))[0]
         )
         for graph in gold
     }

@@ -21,7 +21,7 @@ from mrp_parser.formats.io.record import Item
 from mrp_parser.frameworks.amr.given import AlignmentCompanion
 from mrp_parser.frameworks.framework import Sentence
 
-_ITEMS_SHOWN = 5  # of each structure
+_ELEMENTS_SHOWN = 5  # of each structure
 _GRAPHS_FITTED = 5000  # at once: enough for the aligner, and a bound on memory
 
 
@@ -80,17 +80,17 @@ def _derivation(rebuilt: Replay) -> Iterator[tuple[str, ...]]:
     system, tokens = rebuilt.system, rebuilt.sentence.tokens
     state = system.initial_state(len(tokens))
 
-    def name(item: int) -> str:
-        if item < len(tokens):
-            return tokens[item].form
-        if item not in state.vertices:
+    def name(element: int) -> str:
+        if element < len(tokens):
+            return tokens[element].form
+        if element not in state.vertices:
             return "ROOT"
-        return f"{state.vertices[item].kind or ''}#{item - len(tokens)}"
+        return f"{state.vertices[element].kind or ''}#{element - len(tokens)}"
 
     def structures() -> Iterator[str]:
-        for pile in state.stack, state.parked, state.buffer:
-            names = ["…"] * (len(pile.items) > _ITEMS_SHOWN)
-            names += map(name, pile.items[-_ITEMS_SHOWN:])
+        for pile in state.stack, state.list, state.buffer:
+            names = ["…"] * (len(pile.elements) > _ELEMENTS_SHOWN)
+            names += map(name, pile.elements[-_ELEMENTS_SHOWN:])
             yield " ".join(names if pile is state.stack else reversed(names))
 
     yield "action", "stack", "list", "buffer", "new edge"

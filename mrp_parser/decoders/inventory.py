@@ -9,7 +9,7 @@ from typing import Self
 
 from mrp_parser.decoders.transition.macros import Macros
 from mrp_parser.decoders.transition.system import TransitionSystem
-from mrp_parser.decoders.transition.systems import SYSTEMS
+from mrp_parser.decoders.transition.systems import SYSTEMS, system_named
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.frameworks.framework import Framework, Sentence
@@ -45,10 +45,10 @@ class Inventory:
     ) -> Self:
         """A `framework` that is given counts as fitted already."""
         framework = framework or FRAMEWORKS[sentences[0].framework].fit(sentences)
-        system_class = framework.system_named(system)
+        system_class = system_named(framework.name, system)
         if macros and system_class.has_dynamic_oracle:
             raise MrpParserError(f"{system_class.name} judges single actions, so macros must be 0")
-        golds = [framework.encode(sentence) for sentence in sentences]
+        golds = [framework.to_skeleton(sentence) for sentence in sentences]
         fitted = system_class.spanning(golds)
         _report_changes(fitted, golds, [framework.count_edges(s.graph) for s in sentences])
         if macros:
@@ -98,9 +98,9 @@ def _report_changes(
 ) -> None:
     graphs = edges = 0
     for gold, count in zip(golds, edge_counts, strict=True):
-        nearest = system.nearest(gold)
-        lost = max(count - len(set(gold.arcs) & set(nearest.arcs)), 0)
-        graphs += lost > 0 or len(nearest.arcs) > len(gold.arcs) or nearest.tops != gold.tops
+        buildable = system.buildable(gold)
+        lost = max(count - len(set(gold.arcs) & set(buildable.arcs)), 0)
+        graphs += lost > 0 or len(buildable.arcs) > len(gold.arcs) or buildable.tops != gold.tops
         edges += lost
     if graphs:
         logger.warning(

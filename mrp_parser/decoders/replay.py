@@ -7,6 +7,7 @@ from typing import NamedTuple
 from more_itertools import map_reduce
 
 from mrp_parser.decoders.transition.system import TransitionSystem
+from mrp_parser.decoders.transition.systems import SYSTEMS, system_named
 from mrp_parser.errors import InputError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
@@ -32,11 +33,19 @@ def gold_sentence(
     alignments: AlignmentCompanion | None = None,
 ) -> Sentence:
     """Where nodes are tokens, they are the gold tokens. `path` and `line` are for messages."""
-    kinds = [kind for kind in FRAMEWORKS.values() if same_framework(kind.graphs, graph.framework)]
-    able = [kind for kind in kinds if any(system in (None, s.name) for s in kind.systems)]
+    kinds = [
+        kind
+        for kind in FRAMEWORKS.values()
+        if same_framework(kind.graph_framework, graph.framework)
+    ]
+    able = [
+        kind
+        for kind in kinds
+        if any(system in (None, s.name) for s in SYSTEMS.values() if kind.name in s.frameworks)
+    ]
     if not able:
         raise InputError(_no_oracle(graph, kinds, system), path, line, graph.id)
-    framework = min(able, key=lambda kind: kind.graphs != graph.framework)()
+    framework = min(able, key=lambda kind: kind.graph_framework != graph.framework)()
     sentence = framework.sentence(graph, path, line, companion, alignments)
     if not sentence.has_gold:
         raise InputError(f"it has no {framework.name} dependencies", path, line, graph.id)
@@ -51,16 +60,20 @@ def replay(sentences: Sequence[Sentence], system: str | None = None) -> Iterator
     fitted = {name: FRAMEWORKS[name].fit(corpus) for name, corpus in corpora.items()}
     for sentence in sentences:
         framework = fitted[sentence.framework]
-        gold = framework.encode(sentence)
-        transitions = framework.system_named(system).spanning([gold])
+        gold = framework.to_skeleton(sentence)
+        transitions = system_named(framework.name, system).spanning([gold])
         actions, built = transitions.derive(gold)
-        yield Replay(sentence, transitions, actions, framework.decode(built, sentence))
+        yield Replay(sentence, transitions, actions, framework.to_graph(built, sentence))
 
 
 def _no_oracle(graph: Graph, kinds: list[type[Framework]], system: str | None) -> str:
     if kinds:
-        names = ", ".join(dict.fromkeys(s.name for kind in kinds for s in kind.systems))
+        names = ", ".join(
+            dict.fromkeys(
+                s.name for kind in kinds for s in SYSTEMS.values() if kind.name in s.frameworks
+            )
+        )
         return f"{system} does not build {graph.framework} graphs; choose from {names}"
     stated = f"is {graph.framework!r}" if graph.framework else "is not stated"
-    names = ", ".join(dict.fromkeys(kind.graphs for kind in FRAMEWORKS.values()))
+    names = ", ".join(dict.fromkeys(kind.graph_framework for kind in FRAMEWORKS.values()))
     return f"the framework {stated}; there is an oracle for: {names}"

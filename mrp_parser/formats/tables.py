@@ -10,7 +10,7 @@ from mrp_parser.graphs.graph import Value
 NOTHING = "_"
 
 
-def records(path: str, parse: record.Parse, header: str | None = None) -> Iterator[Record]:
+def records(path: str, parse: record.RecordParser, header: str | None = None) -> Iterator[Record]:
     return record.blocks(path, _lines(path, header), parse)
 
 

@@ -1,4 +1,4 @@
-"""Frameworks: each translates between its graphs and what a transition system builds."""
+"""Frameworks: each translates between its graphs and the skeletons that decoders build."""
 
 from mrp_parser.frameworks.amr.framework import Amr
 from mrp_parser.frameworks.eds import Eds

@@ -1,6 +1,6 @@
 """Elementary Dependency Structures (Oepen and Lønning 2006).
 
-Every node has a predicate and one anchor. A node's *kind*, which the transition system
+Every node has a predicate and one anchor. A node's *kind*, which the decoder
 decides, is the part of speech of a surface predicate (`_n` for `_owl_n_1`) or an
 abstract predicate itself (`udef_q`). The predicate and each property are tags.
 
@@ -13,13 +13,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from mrp_parser.decoders.transition.systems.eds import EdsSystem
 from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.graphs.tokens import tokenize, tokens_under
 
-# Each kind is an action, so their number is bounded. Rarer ones share the kind None.
+# Each kind has its own scores, so their number is bounded. Rarer ones share the kind None.
 MAX_KINDS = 64
 
 _UNKNOWN_PREDICATE = "unknown"
@@ -32,8 +31,7 @@ _PUNCTUATION = _OPENING | _CLOSING
 
 @dataclass(frozen=True)
 class Eds(Framework):
-    name = graphs = "eds"
-    systems = (EdsSystem,)
+    name = graph_framework = "eds"
 
     kinds: Sequence[str] | None = None  # before fitting, any kind
 
@@ -49,7 +47,7 @@ class Eds(Framework):
     def tokenize(self, text: str) -> list[Token]:
         return tokenize(text.translate(_STRAIGHT_QUOTES))
 
-    def encode(self, sentence: Sentence) -> Skeleton:
+    def to_skeleton(self, sentence: Sentence) -> Skeleton:
         graph, tokens = sentence.graph, sentence.tokens
         position = {node.id: index for index, node in enumerate(graph.nodes)}
         return Skeleton(
@@ -59,7 +57,7 @@ class Eds(Framework):
             tuple(position[top] for top in graph.tops),
         )
 
-    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+    def to_graph(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
         return replace(
             self.blank(sentence),
             nodes=tuple(_node(i, v, sentence.tokens) for i, v in enumerate(skeleton.vertices)),

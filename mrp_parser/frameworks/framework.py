@@ -3,16 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from mrp_parser.decoders.transition.system import TransitionSystem
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import InputError
 from mrp_parser.formats import mrp
 from mrp_parser.formats.companion import Companion
-from mrp_parser.frameworks.amr.given import AlignmentCompanion, given_alignment
-from mrp_parser.frameworks.amr.parts import Alignment
 from mrp_parser.graphs.graph import Graph, NamedValues, Node, Token, same_framework
 from mrp_parser.graphs.skeleton import Constituent, Skeleton, Vertex
+
+if TYPE_CHECKING:
+    from mrp_parser.frameworks.amr.given import AlignmentCompanion
+    from mrp_parser.frameworks.amr.parts import Alignment
 
 LABEL, PROPERTY = "label", "property:"  # the tag for a node's label, and the prefix of the others
 
@@ -28,7 +29,7 @@ class Sentence:
     path: str | None = None  # with `line`, where it was read, for messages
     line: int | None = None
     # Of an unanchored graph, as far as the user has given one. Empty if their file lacks it.
-    alignment: Alignment | None = None
+    alignment: "Alignment | None" = None
 
     @property
     def text(self) -> str:
@@ -52,8 +53,7 @@ class Framework(ABC):
     """A subclass's fields are what `fit` learns. They must be JSON values, for the archive."""
 
     name: ClassVar[str]
-    systems: ClassVar[tuple[type[TransitionSystem], ...]]  # that can build it; the default first
-    graphs: ClassVar[str]  # what its graphs give as their framework
+    graph_framework: ClassVar[str]  # what its graphs give as their framework
     # If so, the tokens that come with a sentence are used in place of the tokenizer's.
     nodes_are_tokens: ClassVar[bool] = False
     # Whether the parser may rely on which tokens have a space between them.
@@ -74,11 +74,11 @@ class Framework(ABC):
     def tokenize(self, text: str) -> list[Token]: ...
 
     @abstractmethod
-    def encode(self, sentence: Sentence) -> Skeleton:
-        """The sentence's gold graph, as a transition system and the taggers should build it."""
+    def to_skeleton(self, sentence: Sentence) -> Skeleton:
+        """The sentence's gold graph, as a decoder and the tagger should build it."""
 
     @abstractmethod
-    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+    def to_graph(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
         """The graph for a tagged skeleton, with the sentence's id and text."""
 
     def complete(self, skeleton: Skeleton) -> Skeleton:
@@ -86,7 +86,7 @@ class Framework(ABC):
         return skeleton
 
     def node_ids(self, skeleton: Skeleton) -> Sequence[int]:
-        """For each vertex, the id of the node that `decode` makes of it."""
+        """For each vertex, the id of the node that `to_graph` makes of it."""
         return range(len(skeleton.vertices))
 
     def has_gold(self, graph: Graph) -> bool:
@@ -107,14 +107,7 @@ class Framework(ABC):
         metadata = {
             key: given.metadata[key] for key in ("language", *token_fields) if key in given.metadata
         }
-        return Graph(given.id, given.input, self.graphs, tokens=tokens, metadata=metadata)
-
-    def system_named(self, name: str | None) -> type[TransitionSystem]:
-        for system in self.systems:
-            if name in (None, system.name):
-                return system
-        names = ", ".join(system.name for system in self.systems)
-        raise MrpParserError(f"{self.name} has no transition system {name!r}; choose from {names}")
+        return Graph(given.id, given.input, self.graph_framework, tokens=tokens, metadata=metadata)
 
     def sentence(
         self,
@@ -122,13 +115,15 @@ class Framework(ABC):
         path: str | None = None,
         line: int | None = None,
         companion: Companion | None = None,
-        alignments: AlignmentCompanion | None = None,
+        alignments: "AlignmentCompanion | None" = None,
     ) -> Sentence:
         if graph.input is None:
             raise InputError('there is no "input" text', path, line, graph.id)
-        if graph.nodes and not same_framework(graph.framework, self.graphs):
+        if graph.nodes and not same_framework(graph.framework, self.graph_framework):
             found = repr(graph.framework) if graph.framework else "missing"
-            raise InputError(f"the framework is {found}, not {self.graphs!r}", path, line, graph.id)
+            raise InputError(
+                f"the framework is {found}, not {self.graph_framework!r}", path, line, graph.id
+            )
         if graph.nodes and not graph.input.strip():
             raise InputError('there are nodes, but "input" is blank', path, line, graph.id)
         tokens: Sequence[Token] = graph.tokens if self.nodes_are_tokens else ()
@@ -138,18 +133,14 @@ class Framework(ABC):
         if graph.nodes and len(tokens) > self.max_gold_tokens:
             cause = f"a sentence with a gold graph may have {self.max_gold_tokens:,} tokens at most"
             raise InputError(cause, path, line, graph.id)
-        alignment: Alignment | None = {} if alignments else None
-        if graph.nodes and alignments and graph.id in alignments:
-            if not (counted := tokens if companion else graph.tokens):
-                cause = "its alignments count tokens, so name the companion that has them"
-                raise InputError(cause, path, line, graph.id)
-            alignment = alignments.alignment(graph, tokens, counted)
-        elif graph.nodes and "alignments" in graph.metadata:
-            try:
-                alignment = given_alignment(graph, tokens) or alignment
-            except InputError as error:
-                raise InputError(error.cause, path, line, graph.id) from None
-        return Sentence(graph, tokens, self.name, self.has_gold(graph), path, line, alignment)
+        sentence = Sentence(graph, tokens, self.name, self.has_gold(graph), path, line)
+        return self._aligned(sentence, alignments, has_companion=bool(companion))
+
+    def _aligned(
+        self, sentence: Sentence, alignments: "AlignmentCompanion | None", has_companion: bool
+    ) -> Sentence:
+        """With the alignment that the user gives. Anchored graphs need none."""
+        return sentence
 
 
 class TreeFramework(Framework):

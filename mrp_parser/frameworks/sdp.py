@@ -7,8 +7,6 @@ are tags. A token that touches no edge and is no top has no node.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mrp_parser.decoders.transition.systems.attach import AttachSystem
-from mrp_parser.decoders.transition.systems.list_arc_eager import ListArcEager
 from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
@@ -17,18 +15,17 @@ from mrp_parser.graphs.tokens import tokens_under, treebank_tokens
 
 @dataclass(frozen=True)
 class Sdp(Framework):
-    name = graphs = "sdp"
-    systems = (ListArcEager, AttachSystem)
+    name = graph_framework = "sdp"
     nodes_are_tokens = True
     has_spacing = False  # a model trained on an SDP file has only seen tokens with spaces
 
     def tokenize(self, text: str) -> list[Token]:
         return treebank_tokens(text)
 
-    def encode(self, sentence: Sentence) -> Skeleton:
+    def to_skeleton(self, sentence: Sentence) -> Skeleton:
         return over_tokens(sentence.graph, sentence.tokens)
 
-    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+    def to_graph(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
         used, nodes = _in_use(skeleton), []
         words = self.node_ids(skeleton)
         for index, (word, vertex) in enumerate(zip(words, skeleton.vertices, strict=True)):
@@ -67,11 +64,11 @@ class Sdp(Framework):
 
 
 class Dm(Sdp):
-    name = graphs = "dm"
+    name = graph_framework = "dm"
 
 
 class Psd(Sdp):
-    name = graphs = "psd"
+    name = graph_framework = "psd"
 
 
 def over_tokens(graph: Graph, tokens: Sequence[Token]) -> Skeleton:

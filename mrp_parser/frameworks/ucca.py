@@ -7,7 +7,6 @@ own tokens. Implicit units are not parsed.
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from mrp_parser.decoders.transition.systems.ucca import UccaSystem
 from mrp_parser.frameworks import units
 from mrp_parser.frameworks.framework import Sentence, TreeFramework
 from mrp_parser.graphs.graph import REMOTE, Anchor, Edge, Graph, Node, Token
@@ -17,8 +16,7 @@ from mrp_parser.graphs.tokens import tokens_under, treebank_tokens
 
 @dataclass(frozen=True)
 class Ucca(TreeFramework):
-    name = graphs = "ucca"
-    systems = (UccaSystem,)
+    name = graph_framework = "ucca"
     nodes_are_tokens = True
 
     def tokenize(self, text: str) -> list[Token]:
@@ -27,7 +25,7 @@ class Ucca(TreeFramework):
     def count_edges(self, graph: Graph) -> int:
         return len(_fused(graph))
 
-    def encode(self, sentence: Sentence) -> Skeleton:
+    def to_skeleton(self, sentence: Sentence) -> Skeleton:
         graph, vertices = sentence.graph, []
         for node in graph.nodes:
             tokens = (n for anchor in node.anchors for n in tokens_under(anchor, sentence.tokens))
@@ -37,7 +35,7 @@ class Ucca(TreeFramework):
         tops = tuple(position[top] for top in graph.tops)
         return units.hierarchy(Skeleton(len(sentence.tokens), tuple(vertices), arcs, tops))
 
-    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+    def to_graph(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
         anchors = [Anchor(token.start, token.end) for token in sentence.tokens]
         return replace(
             self.blank(sentence),
@@ -55,7 +53,7 @@ class Ucca(TreeFramework):
 
     def complete(self, skeleton: Skeleton) -> Skeleton:
         """The root adopts the units that have no primary parent."""
-        placed = {arc.target for arc in skeleton.arcs if not units.is_remote(arc.label)}
+        placed = {arc.target for arc in skeleton.arcs if not units.is_remote(arc.role)}
         orphans = sorted(set(range(len(skeleton.vertices))) - placed - set(skeleton.tops))
         adoptions = (Arc(skeleton.tops[0], unit, units.SCENE) for unit in orphans)
         return skeleton._replace(arcs=(*skeleton.arcs, *adoptions))

@@ -7,19 +7,12 @@ not parsed.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
-from mrp_parser.decoders.transition.system import TransitionSystem
-from mrp_parser.decoders.transition.systems import trees
-from mrp_parser.decoders.transition.systems.arc_eager import ArcEager, DynamicArcEager
-from mrp_parser.decoders.transition.systems.arc_standard import ArcStandard
-from mrp_parser.decoders.transition.systems.attach import AttachSystem
-from mrp_parser.decoders.transition.systems.list_arc_eager import ListArcEager
-from mrp_parser.decoders.transition.systems.swap import SwapSystem
 from mrp_parser.formats.conllu import LAYOUT
 from mrp_parser.frameworks.framework import PROPERTY, Framework, Sentence, properties_in
 from mrp_parser.frameworks.sdp import over_tokens
-from mrp_parser.graphs import dependencies
+from mrp_parser.graphs import dependencies, trees
 from mrp_parser.graphs.dependencies import ROOT, TAGS, Dependency
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
 from mrp_parser.graphs.skeleton import Arc, Skeleton
@@ -34,13 +27,7 @@ _MARKERS = {"conj": ("cc",), "nmod": ("case",), "obl": ("case",)} | dict.fromkey
 
 @dataclass(frozen=True)
 class Ud(Framework):
-    name, graphs = "ud", "ud"
-    systems: ClassVar[tuple[type[TransitionSystem], ...]] = (
-        SwapSystem,
-        ArcStandard,
-        ArcEager,
-        DynamicArcEager,
-    )
+    name = graph_framework = "ud"
     nodes_are_tokens = True
 
     root_label: str = ROOT
@@ -64,7 +51,7 @@ class Ud(Framework):
     def tokenize(self, text: str) -> list[Token]:
         return treebank_tokens(text, split_hyphens=True)
 
-    def encode(self, sentence: Sentence) -> Skeleton:
+    def to_skeleton(self, sentence: Sentence) -> Skeleton:
         relations = self.relations(sentence.graph)
         words = (
             Node(word.id, None, word.anchors, tuple(p for p in word.properties if p[0] in TAGS))
@@ -78,7 +65,7 @@ class Ud(Framework):
         )
         return over_tokens(graph, sentence.tokens)
 
-    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+    def to_graph(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
         return dependencies.with_dependencies(self._words(skeleton, sentence), self._of(skeleton))
 
     def complete(self, skeleton: Skeleton) -> Skeleton:
@@ -106,21 +93,20 @@ class EnhancedUd(Ud):
     """
 
     name = "enhanced_ud"
-    systems = (ListArcEager, AttachSystem)
 
     @staticmethod
     def relations(graph: Graph) -> list[Dependency]:
         return dependencies.enhanced(graph)
 
-    def encode(self, sentence: Sentence) -> Skeleton:
-        skeleton = super().encode(sentence)
+    def to_skeleton(self, sentence: Sentence) -> Skeleton:
+        skeleton = super().to_skeleton(sentence)
         markers = _Markers(skeleton, sentence.tokens)
         return skeleton._replace(arcs=tuple(map(markers.hide, skeleton.arcs)))
 
-    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+    def to_graph(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
         markers = _Markers(skeleton, sentence.tokens)
         graph = skeleton._replace(arcs=tuple(dict.fromkeys(map(markers.show, skeleton.arcs))))
-        plain = (a._replace(label=a.label and a.label.removesuffix(_MARKED)) for a in skeleton.arcs)
+        plain = (a._replace(role=a.role and a.role.removesuffix(_MARKED)) for a in skeleton.arcs)
         tree = trees.spanning_tree(skeleton._replace(arcs=tuple(plain)), _UNSPECIFIED)
         words = self._words(skeleton, sentence)
         return dependencies.with_dependencies(words, self._of(tree), self._of(graph))
@@ -142,13 +128,13 @@ class _Markers:
                 self._first_conjunct[word] = head
 
     def hide(self, arc: Arc) -> Arc:
-        marked = arc._replace(label=_relation(arc.label) + _MARKED)
-        return marked if arc.label != _relation(arc.label) and self.show(marked) == arc else arc
+        marked = arc._replace(role=_relation(arc.role) + _MARKED)
+        return marked if arc.role != _relation(arc.role) and self.show(marked) == arc else arc
 
     def show(self, arc: Arc) -> Arc:
-        if not (arc.label and arc.label.endswith(_MARKED)):
+        if not (arc.role and arc.role.endswith(_MARKED)):
             return arc
-        relation = _relation(arc.label)
+        relation = _relation(arc.role)
         # In "in A, B and C", B borrows its conjunction from C, and its preposition from A.
         if relation == "conj":
             owners = [word for word in self._dependents[arc.source, "conj"] if word >= arc.target]
@@ -163,8 +149,8 @@ class _Markers:
                 subtype = "_".join(self._lemmas[word] for word in marker)
                 # A label has no room for "|" or the like.
                 if subtype.replace("_", "").isalpha():
-                    return arc._replace(label=f"{relation}:{subtype}")
-        return arc._replace(label=relation)
+                    return arc._replace(role=f"{relation}:{subtype}")
+        return arc._replace(role=relation)
 
 
 def _relation(label: str | None) -> str:

@@ -29,7 +29,7 @@ def tokens_of(vertex: Vertex) -> list[int]:
 
 def constituents(skeleton: Skeleton) -> list[Constituent]:
     """The units that have a primary parent and lead to a token. A span includes any gap."""
-    primary = {arc.target: arc for arc in skeleton.arcs if not is_remote(arc.label)}
+    primary = {arc.target: arc for arc in skeleton.arcs if not is_remote(arc.role)}
     owners = sorted(
         (token, unit)
         for unit, vertex in enumerate(skeleton.vertices)
@@ -68,7 +68,7 @@ def hierarchy(skeleton: Skeleton) -> Skeleton:
         vertices.append(Vertex(None, (Span(token, token),)))
 
     arcs = [arc for arc in skeleton.arcs if arc.target not in (root, arc.source)]
-    primary = _forest(arc for arc in arcs if not is_remote(arc.label))
+    primary = _forest(arc for arc in arcs if not is_remote(arc.role))
     primary = {unit: Arc(root, unit, label) for unit, label in adopted.items()} | primary
     del primary[root]
 
@@ -78,7 +78,7 @@ def hierarchy(skeleton: Skeleton) -> Skeleton:
     remote = {
         arc[:2]: arc
         for arc in arcs
-        if is_remote(arc.label) and arc.target in (grounded if arc.source in grounded else leaves)
+        if is_remote(arc.role) and arc.target in (grounded if arc.source in grounded else leaves)
     }.values()
     kept = sorted(_with_ancestors([*grounded, *(arc.source for arc in remote)], primary))
     position = {unit: index for index, unit in enumerate(kept)}

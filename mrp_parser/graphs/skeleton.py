@@ -1,4 +1,4 @@
-"""The graphs that transition systems build: anchored in tokens, not in characters."""
+"""The graphs that decoders build: anchored in tokens, not in characters."""
 
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -13,7 +13,7 @@ class Span(NamedTuple):
 
 
 class Vertex(NamedTuple):
-    """A node. Actions decide its coarse `kind` and its `spans`; taggers add its `tags`."""
+    """A node. A decoder decides its coarse `kind` and its `spans`; the tagger adds its `tags`."""
 
     kind: str | None
     spans: tuple[Span, ...] = ()
@@ -21,11 +21,11 @@ class Vertex(NamedTuple):
 
 
 class Arc(NamedTuple):
-    """An edge. A framework spells an edge's attributes into its label."""
+    """An edge. A framework spells an edge's attributes into its role."""
 
     source: int
     target: int
-    label: str | None
+    role: str | None
 
 
 class Constituent(NamedTuple):

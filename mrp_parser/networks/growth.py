@@ -5,7 +5,7 @@ and a new action or rule scores well below the mean of its old rivals, so it doe
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, NamedTuple
 
 import torch
@@ -106,9 +106,7 @@ def _macros(old: TransitionSystem, new: TransitionSystem) -> _Layout:
 
 def _slots(system: TransitionSystem) -> Iterable[range]:
     """The rows of each state feature. New kinds and roles come last in theirs."""
-    features = StateFeatures(system)
-    (starts,) = features.rows([0] * features.slots).tolist()
-    return [range(*ends) for ends in pairwise([*starts, features.size])]
+    return StateFeatures(system).slot_rows.values()
 
 
 def _rules(old: Lexicon | None, new: Lexicon, outputs: int) -> _Layout:

@@ -38,7 +38,7 @@ def read(path: Path) -> dict[str, Tensor]:
     return state
 
 
-class Awaiting(TorchFunctionMode):
+class Uninitialized(TorchFunctionMode):
     """Inside it, modules draw no random weights, and cannot grow far larger than `state`."""
 
     def __init__(self, state: Mapping[str, Tensor]) -> None:

@@ -6,7 +6,7 @@ from itertools import islice
 from math import log
 from typing import NamedTuple
 
-from mrp_parser.decoders.transition.trace import Parse
+from mrp_parser.decoders.transition.trace import Hypothesis
 from mrp_parser.frameworks.framework import Framework
 from mrp_parser.graphs.graph import Edge, Graph
 from mrp_parser.graphs.skeleton import Skeleton
@@ -26,10 +26,14 @@ class Certainty(NamedTuple):
 
 
 def certainties(
-    graph: Graph, framework: Framework, parse: Parse, tagged: Skeleton, tags: Sequence[float]
+    graph: Graph,
+    framework: Framework,
+    hypothesis: Hypothesis,
+    tagged: Skeleton,
+    tags: Sequence[float],
 ) -> dict[str, list[Certainty]]:
     """For the "nodes" and the "edges". `tags` has a log-probability for each tagged vertex."""
-    system, final = parse.trace.system, parse.state
+    system, final = hypothesis.trace.system, hypothesis.state
     ids: dict[int | None, int] = dict(
         zip(final.vertices, framework.node_ids(final.skeleton()), strict=True)
     )
@@ -37,19 +41,19 @@ def certainties(
     nearby: dict[int, float] = defaultdict(float)
     arcs: dict[tuple[int, int], dict[str | None, float]] = defaultdict(dict)
 
-    state, actions = system.initial_state(final.length), iter(parse.actions)
-    for count, score in parse.decisions:
+    state, actions = system.initial_state(final.length), iter(hypothesis.actions)
+    for count, score in hypothesis.decisions:
         met, shaped = set[int | None](), set[int | None]()
         for action in islice(actions, count):
             met.update((state.s0, state.b0))
-            built, item = len(state.arcs), system.apply(state, action)
+            built, element = len(state.arcs), system.apply(state, action)
             for source, target, label in state.arcs[built:]:
                 arcs[ids[source], ids[target]][label] = score
                 met.update((source, target))
             if len(state.arcs) == built:
-                shaped.add(item)
-        for totals, items in (own, shaped), (nearby, met | shaped):
-            for node in {ids[item] for item in items if item in ids}:
+                shaped.add(element)
+        for totals, elements in (own, shaped), (nearby, met | shaped):
+            for node in {ids[element] for element in elements if element in ids}:
                 totals[node] += score
 
     whole = own.copy()

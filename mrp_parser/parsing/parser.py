@@ -74,7 +74,7 @@ class Parser:
     def check_output(self, format: str) -> None:
         """Refuse a format that could hold none of this model's graphs."""
         try:
-            capacity.check_framework(format, self._model.framework.graphs)
+            capacity.check_framework(format, self._model.framework.graph_framework)
         except ValueError as error:
             raise MrpParserError(f"the model's graphs cannot be written: {error}") from None
 

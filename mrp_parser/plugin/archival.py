@@ -110,7 +110,7 @@ class Contents:
     def model(self, config: Config, state: dict[str, Tensor]) -> Model:
         params = Params(settings.with_encoders(config, self.folder))["model"]
         vocabulary = self.vocabulary()
-        with weights.Awaiting(state):
+        with weights.Uninitialized(state):
             model = Model.from_params(params, vocab=vocabulary, serialization_dir=str(self.folder))
         model.load_state_dict(state)
         return model

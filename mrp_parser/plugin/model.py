@@ -17,7 +17,7 @@ from overrides import overrides
 from torch import Tensor, nn
 
 from mrp_parser.decoders.transition import search as decoding
-from mrp_parser.decoders.transition.trace import Parse, Steps, Trace
+from mrp_parser.decoders.transition.trace import Hypothesis, Steps, Trace
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats import mrp
 from mrp_parser.frameworks.framework import Sentence
@@ -234,7 +234,7 @@ class GraphParser(Model):
                 break
         return [list(graphs.values())[:n] for graphs in found]
 
-    def _rank(self, words: Words, width: int, margin: float) -> list[list[Parse]]:
+    def _rank(self, words: Words, width: int, margin: float) -> list[list[Hypothesis]]:
         ranked = self.decode(words, self._start(words), width, margin)
         if self.reranker is None:
             return ranked
@@ -244,20 +244,24 @@ class GraphParser(Model):
             return self.reranker.rerank(own, ranked, partners)
 
     def _predictions(
-        self, words: Words, sentences: Sequence[Sentence], parses: Sequence[Parse], confidence: bool
+        self,
+        words: Words,
+        sentences: Sequence[Sentence],
+        parses: Sequence[Hypothesis],
+        confidence: bool,
     ) -> list[Prediction]:
         skeletons = [self.framework.complete(parse.state.skeleton()) for parse in parses]
         (_, own), *others = self._shares(words)
         partners = [(partner.tagger, theirs) for partner, theirs in others]
         with _in_float32(words.vectors):
             taggings = self.tagger.predict(own, sentences, skeletons, partners)
-        graphs = map(self.framework.decode, (tagging.skeleton for tagging in taggings), sentences)
+        graphs = map(self.framework.to_graph, (tagging.skeleton for tagging in taggings), sentences)
         if not confidence:
             return list(map(Prediction, graphs))
         return self._with_confidence(list(graphs), parses, taggings)
 
     def _with_confidence(
-        self, graphs: Sequence[Graph], parses: Sequence[Parse], taggings: Sequence[Tagging]
+        self, graphs: Sequence[Graph], parses: Sequence[Hypothesis], taggings: Sequence[Tagging]
     ) -> list[Prediction]:
         found = [
             certainties(graph, self.framework, parse, *tagging)
@@ -275,8 +279,12 @@ class GraphParser(Model):
         return predictions
 
     def decode(
-        self, words: Words, parses: Sequence[Parse], width: int = 1, margin: float = decoding.MARGIN
-    ) -> list[list[Parse]]:
+        self,
+        words: Words,
+        parses: Sequence[Hypothesis],
+        width: int = 1,
+        margin: float = decoding.MARGIN,
+    ) -> list[list[Hypothesis]]:
         def score(steps: Steps) -> Tensor:
             states = ((m, m.state_encoder.step(memory, steps)) for m, memory in memories)
             return pooled([member.action_scorer(own, steps) for member, own in states])
@@ -287,13 +295,13 @@ class GraphParser(Model):
 
     def _loss(self, words: Words, sentences: Sequence[Sentence]) -> Tensor:
         """The negative log-likelihood of the oracle's macros and the gold parts, per step."""
-        golds = [self.framework.encode(s) if s.has_gold else Skeleton(0) for s in sentences]
+        golds = [self.framework.to_skeleton(s) if s.has_gold else Skeleton(0) for s in sentences]
         system, trace, right = self.system, self._trace(words), []
         explored = self._explore(words) if self.training and system.has_dynamic_oracle else {}
         for row, gold in enumerate(golds):
             if not gold.length:
                 continue
-            parse = Parse(trace, row)
+            parse = Hypothesis(trace, row)
             judge = system.oracle(gold) if system.has_dynamic_oracle else None
             for macro in explored.get(row) or system.macros.shorten(system.derive(gold)[0]):
                 parse.observe()
@@ -318,12 +326,14 @@ class GraphParser(Model):
     def _explore(self, words: Words) -> dict[int, list[int]]:
         """The model's own derivations for some sentences, so that it learns from its mistakes."""
         trace, draws = self._trace(words), torch.rand(len(words.lengths)).tolist()
-        parses = [Parse(trace, row) for row, draw in enumerate(draws) if draw < self._exploration]
+        parses = [
+            Hypothesis(trace, row) for row, draw in enumerate(draws) if draw < self._exploration
+        ]
         return {parse.sentence: parse.actions for (parse,) in self.decode(words, parses)}
 
-    def _start(self, words: Words) -> list[Parse]:
+    def _start(self, words: Words) -> list[Hypothesis]:
         trace = self._trace(words)
-        return [Parse(trace, row) for row in range(len(words.lengths))]
+        return [Hypothesis(trace, row) for row in range(len(words.lengths))]
 
     def _trace(self, words: Words) -> Trace:
         return Trace(self.system, words.lengths, self.state_encoder.composing)

@@ -22,7 +22,7 @@ _LABELLED_KINDS = ("labels", "edges", "properties", "attributes")
 LENGTH_STEP, LONGEST = 10, 50  # in words; longer sentences are one group
 
 
-class Sentence(NamedTuple):
+class ScoredPair(NamedTuple):
     gold: Graph
     system: Graph
     counts: Counts
@@ -52,7 +52,7 @@ class Section:
             name: Score.start(name) for name in ("mrp", _OWN_METRIC.get(framework)) if name
         }
         self.labels: dict[tuple[str, str], Counts] = defaultdict(Counts)  # by kind and label
-        self.sentences: list[Sentence] = []
+        self.sentences: list[ScoredPair] = []
         self._spellings: dict[tuple[str, str], str] = {}
 
     def add(self, gold: Graph, system: Graph) -> None:
@@ -79,7 +79,7 @@ class Section:
         listed.sort(key=lambda mistake: mrp.KINDS.index(mistake.kind))
         total = mrp.MRP.total(comparisons["mrp"].counts)
         self.sentences.append(
-            Sentence(gold, system, total, listed, (wanted.marks(), found.marks()))
+            ScoredPair(gold, system, total, listed, (wanted.marks(), found.marks()))
         )
 
     def _spelt(self, kind: str, label: str) -> str:

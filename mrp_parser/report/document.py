@@ -16,7 +16,7 @@ from typing import Any
 
 from mrp_parser import drawing
 from mrp_parser.errors import InputError
-from mrp_parser.report.analysis import LENGTH_STEP, LONGEST, Analysis, Section, Sentence
+from mrp_parser.report.analysis import LENGTH_STEP, LONGEST, Analysis, ScoredPair, Section
 from mrp_parser.scoring import Counts, Score
 
 PICTURES = 2000
@@ -99,7 +99,7 @@ def _score(metric: str, score: Score) -> dict[str, Any]:
     }
 
 
-def _lengths(sentences: list[Sentence]) -> list[dict[str, Any]]:
+def _lengths(sentences: list[ScoredPair]) -> list[dict[str, Any]]:
     rows = []
     for group in sorted({sentence.length_group for sentence in sentences}):
         members = [sentence.counts for sentence in sentences if sentence.length_group == group]
@@ -116,7 +116,7 @@ def _lengths(sentences: list[Sentence]) -> list[dict[str, Any]]:
     return rows
 
 
-def _pictures(sentence: Sentence) -> str:
+def _pictures(sentence: ScoredPair) -> str:
     panels = []
     for graph, marks, colour in zip(sentence[:2], sentence.marks, _COLOURS.values(), strict=True):
         try:

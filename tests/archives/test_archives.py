@@ -194,7 +194,7 @@ def test_a_config_that_asks_too_much_is_refused(members, marker, changes, messag
 
 def test_a_truncated_normal_ends_while_weights_are_awaited():
     """ModernBERT starts from one, which draws until every number is in range."""
-    with weights.Awaiting({}):
+    with weights.Uninitialized({}):
         assert torch.full((4,), 9.0).normal_().abs().max() < 2
         assert torch.nn.init.trunc_normal_(torch.full((4,), 9.0)).abs().max() < 2
 

@@ -53,7 +53,7 @@ def test_treebanks_replay(mrp_data, name, floor):
 def test_anchors_become_words_and_regain_their_punctuation(text, anchor, words, replayed):
     gold = graph(text, anchor)
     sentence = Eds().sentence(gold)
-    assert sentence.words(Eds().encode(sentence).vertices[0]) == words
+    assert sentence.words(Eds().to_skeleton(sentence).vertices[0]) == words
     ((start, end),) = replay(gold).nodes[0].anchors
     assert text[start:end] == replayed
 
@@ -78,7 +78,7 @@ def test_no_node_is_lost_whatever_its_anchor(data, text):
 def test_rare_kinds_share_one_action():
     nodes = [Node(n, f"abstract{n}", (Anchor(0, 1),)) for n in range(MAX_KINDS + 1)]
     sentence = Eds().sentence(Graph("g", "a", "eds", tuple(nodes)))
-    last = Eds.fit([sentence]).encode(sentence).vertices[-1]
+    last = Eds.fit([sentence]).to_skeleton(sentence).vertices[-1]
     assert (last.kind, last.tags["label"]) == (None, f"abstract{MAX_KINDS}")
 
 

@@ -55,7 +55,7 @@ def test_a_unit_that_loses_its_token_to_another_is_left_out():
     nodes = Node(0), Node(1, None, (Anchor(0, 2),)), Node(2, None, (Anchor(2, 3),))
     graph = Graph("1", "its", "ucca", nodes, (Edge(0, 1, "A"), Edge(0, 2, "F")), (0,))
     sentence = Ucca().sentence(graph)
-    built = Ucca().decode(Ucca().encode(sentence), sentence)
+    built = Ucca().to_graph(Ucca().to_skeleton(sentence), sentence)
     assert (built.nodes[1].anchors, built.edges) == (((0, 3),), (Edge(0, 1, "A"),))
 
 
@@ -133,14 +133,14 @@ def test_a_pronoun_is_parsed_at_each_mention_and_joined_again(read_amr):
     sentences = read_amr(text)
     framework = Amr.fit(sentences)
     assert framework.pronouns == {"i": "i", "my": "i"}
-    skeleton = framework.encode(sentences[0])
+    skeleton = framework.to_skeleton(sentences[0])
     words = [sentences[0].words(vertex) for vertex in skeleton.vertices]
     assert {(words[s], words[t]) for s, t, _ in skeleton.arcs} == {
         ("feed", "I"),
         ("feed", "owl"),
         ("owl", "my"),
     }
-    assert score([sentences[0].graph], [framework.decode(skeleton, sentences[0])]).total.f1 == 1
+    assert score([sentences[0].graph], [framework.to_graph(skeleton, sentences[0])]).total.f1 == 1
 
 
 def test_a_constant_that_looks_like_a_concept_stays_one(read_amr):
@@ -152,7 +152,7 @@ def test_a_chain_of_concepts_is_not_too_deep_for_penman():
     sentence = Amr().sentence(Graph("1", "a " * 900))
     vertices = tuple(Vertex(None, (Span(n, n),)) for n in range(900))
     chain = Skeleton(900, vertices, tuple(Arc(n, n + 1, "mod") for n in range(899)), (0,))
-    assert formats.encode(Amr().decode(chain, sentence), "penman", "-").count(b"/") == 900
+    assert formats.encode(Amr().to_graph(chain, sentence), "penman", "-").count(b"/") == 900
 
 
 def test_an_overlong_gold_sentence_is_refused():
@@ -168,7 +168,7 @@ def test_given_alignments_overrule_the_aligner(read_amr, tmp_path):
     alignments = AlignmentCompanion(tmp_path / "a.mrp")
     bare = replace(marked.graph, metadata={})
     for sentence in marked, Amr().sentence(bare, alignments=alignments):
-        spans = {v.tags["label"]: v.spans for v in Amr().encode(sentence).vertices}
+        spans = {v.tags["label"]: v.spans for v in Amr().to_skeleton(sentence).vertices}
         assert spans == {"hunt-01": (Span(0, 0),), "owl": (Span(1, 1),)}
     with pytest.raises(InputError, match="graph 2: the file of alignments has none"):
         Amr.fit([Amr().sentence(replace(bare, id="2"), alignments=alignments)])

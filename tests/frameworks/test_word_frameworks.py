@@ -66,8 +66,8 @@ def test_replay_names_the_systems_that_fit_and_the_layer_that_is_missing(trees):
 
 
 def test_enhanced_labels_lose_their_markers_and_regain_them(trees):
-    encoded = [EnhancedUd().encode(EnhancedUd().sentence(graph)) for graph in trees]
-    subtyped = {arc.label for skeleton in encoded for arc in skeleton.arcs if ":" in arc.label}
+    encoded = [EnhancedUd().to_skeleton(EnhancedUd().sentence(graph)) for graph in trees]
+    subtyped = {arc.role for skeleton in encoded for arc in skeleton.arcs if ":" in arc.role}
     assert subtyped == {"obl:*", "nmod:*", "conj:*", "acl:relcl", "nsubj:xsubj"}
     gold = [graph for graph in trees if dependencies.words(graph) == list(graph.nodes)]
     assert score(gold, rebuilt(gold, "list_arc_eager"), "las").counts["enhanced"].f1 == 1
@@ -92,7 +92,7 @@ def test_semantic_dependencies_replay_as_the_same_file(fixtures, name):
 
 def test_tokens_outside_the_graph_get_no_node(fixtures):
     sentence = Dm().sentence(list(formats.read(fixtures / "dm/train.sdp"))[3])
-    graph = Dm().decode(Dm().complete(Dm().encode(sentence)), sentence)
+    graph = Dm().to_graph(Dm().complete(Dm().to_skeleton(sentence)), sentence)
     assert [(node.id, node.label) for node in graph.nodes] == [(0, "Kim"), (1, "want"), (3, "sing")]
     assert set(graph.edges) == set(sentence.graph.edges)
 
@@ -153,8 +153,10 @@ def test_edges_at_empty_nodes_count_as_changes(trees, caplog):
 
 def test_a_parse_with_two_labels_on_an_edge_can_be_written_as_sdp():
     sentence = Dm().sentence(Graph("1", "Owls hunt"))
-    parsed = Dm().encode(sentence)._replace(arcs=(Arc(1, 0, "a"), Arc(0, 1, "b"), Arc(1, 0, "c")))
-    rows = formats.sdp.encode(Dm().decode(Dm().complete(parsed), sentence)).split("\n")[1:3]
+    parsed = (
+        Dm().to_skeleton(sentence)._replace(arcs=(Arc(1, 0, "a"), Arc(0, 1, "b"), Arc(1, 0, "c")))
+    )
+    rows = formats.sdp.encode(Dm().to_graph(Dm().complete(parsed), sentence)).split("\n")[1:3]
     assert [row.split("\t")[7:] for row in rows] == [["_", "a"], ["b", "_"]]
 
 

@@ -109,7 +109,7 @@ def test_rules_from_the_treebank_reach_the_dev_labels(mrp_data):
     inventory = Inventory.fit(sentences(mrp_data / "eds" / "train.mrp.gz"))
     labels, reached = inventory.lexicons["label"], []
     for sentence in sentences(mrp_data / "eds" / "dev.mrp.gz"):
-        for vertex in inventory.framework.encode(sentence).vertices:
+        for vertex in inventory.framework.to_skeleton(sentence).vertices:
             words, label = sentence.words(vertex), vertex.tags["label"]
             rule = labels.rule_for(vertex.kind, words, label)
             reached.append(rule is not None and labels.rules[rule].apply(words) == label)

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from mrp_parser.decoders.transition.systems.ucca import UccaSystem
-from mrp_parser.decoders.transition.trace import Parse, Trace
+from mrp_parser.decoders.transition.trace import Hypothesis, Trace
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks import Ucca
 from mrp_parser.graphs.graph import Graph
@@ -43,10 +43,10 @@ TREES = [
 
 
 def parses():
-    found = [Parse(Trace(SYSTEM, [3]), 0) for _ in TREES]
-    for parse, skeleton in zip(found, TREES, strict=True):
+    found = [Hypothesis(Trace(SYSTEM, [3]), 0) for _ in TREES]
+    for hypothesis, skeleton in zip(found, TREES, strict=True):
         for action in SYSTEM.derive(skeleton)[0]:
-            parse.apply(action)
+            hypothesis.apply(action)
     return found
 
 
@@ -131,4 +131,4 @@ def test_the_model_writes_the_rerankers_choice(build_parser):
     graph = Parser(model, reader).parse("Owls hunt mice")
     sentence = model.framework.sentence(Graph("1", "Owls hunt mice"))
     skeleton = model.framework.complete(chosen[0].state.skeleton())
-    assert graph == model.framework.decode(skeleton, sentence)
+    assert graph == model.framework.to_graph(skeleton, sentence)

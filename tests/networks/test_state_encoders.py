@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from mrp_parser.decoders.transition.systems.eds import EdsSystem
-from mrp_parser.decoders.transition.trace import Parse, Trace
+from mrp_parser.decoders.transition.trace import Hypothesis, Trace
 from mrp_parser.networks.tensors import Words
 from mrp_parser.networks.transition.stack_lstm import StackLstm
 from mrp_parser.networks.transition.stack_transformer import StackTransformer
@@ -70,30 +70,30 @@ def at_once(encoder, words, derivations):
     """`derivations` pairs a sentence with its actions."""
     trace = new_trace(encoder)
     for sentence, actions in derivations:
-        parse = Parse(trace, sentence)
+        hypothesis = Hypothesis(trace, sentence)
         for action in actions:
-            parse.observe()
-            parse.apply(action)
+            hypothesis.observe()
+            hypothesis.apply(action)
     return encoder(words, trace.take()).split([len(actions) for _, actions in derivations])
 
 
-def in_lock_step(encoder, memory, parses, derivations):
+def in_lock_step(encoder, memory, hypotheses, derivations):
     """Runs each parse to the end of its derivation, with the rows in a new order every step."""
-    outputs, chance = [[] for _ in parses], random.Random(0)
-    while rows := [n for n, p in enumerate(parses) if len(p.actions) < len(derivations[n])]:
+    outputs, chance = [[] for _ in hypotheses], random.Random(0)
+    while rows := [n for n, p in enumerate(hypotheses) if len(p.actions) < len(derivations[n])]:
         chance.shuffle(rows)
         for row in rows:
-            parses[row].observe()
-        for row, vector in zip(rows, encoder.step(memory, parses[0].trace.take()), strict=True):
+            hypotheses[row].observe()
+        for row, vector in zip(rows, encoder.step(memory, hypotheses[0].trace.take()), strict=True):
             outputs[row].append(vector)
-            parses[row].apply(derivations[row][len(parses[row].actions)])
+            hypotheses[row].apply(derivations[row][len(hypotheses[row].actions)])
     return tuple(torch.stack(vectors) for vectors in outputs)
 
 
 def test_all_steps_at_once_equals_step_by_step(encoder, words):
     trace = new_trace(encoder)
-    parses = [Parse(trace, sentence) for sentence in range(len(LENGTHS))]
-    stepped = in_lock_step(encoder, encoder.start(words), parses, DERIVATIONS)
+    hypotheses = [Hypothesis(trace, sentence) for sentence in range(len(LENGTHS))]
+    stepped = in_lock_step(encoder, encoder.start(words), hypotheses, DERIVATIONS)
     whole = at_once(encoder, words, list(enumerate(DERIVATIONS)))
     torch.testing.assert_close(stepped, whole)
 
@@ -108,9 +108,9 @@ def test_a_forked_parse_goes_its_own_way(encoder, words):
     opening = DERIVATIONS[0][:9]
     endings = [DERIVATIONS[0], derivation(LENGTHS[0], 99, opening)]
     assert endings[0] != endings[1]
-    parse, memory = Parse(new_trace(encoder), 0), encoder.start(words)
-    in_lock_step(encoder, memory, [parse], [opening])
-    stepped = in_lock_step(encoder, memory, [parse, parse.fork()], endings)
+    hypothesis, memory = Hypothesis(new_trace(encoder), 0), encoder.start(words)
+    in_lock_step(encoder, memory, [hypothesis], [opening])
+    stepped = in_lock_step(encoder, memory, [hypothesis, hypothesis.fork()], endings)
     whole = at_once(encoder, words, [(0, actions) for actions in endings])
     torch.testing.assert_close(stepped, tuple(states[9:] for states in whole))
 
@@ -122,7 +122,7 @@ def test_later_actions_and_batch_mates_do_not_change_a_state(encoder, words):
 
 def test_a_sentence_can_join_late(encoder, words):
     trace, memory = new_trace(encoder), encoder.start(words)
-    first, late = Parse(trace, 0), Parse(trace, 2)
+    first, late = Hypothesis(trace, 0), Hypothesis(trace, 2)
     in_lock_step(encoder, memory, [first], [DERIVATIONS[0][:9]])
     _, stepped = in_lock_step(encoder, memory, [first, late], DERIVATIONS[::2])
     torch.testing.assert_close((stepped,), at_once(encoder, words, [(2, DERIVATIONS[2])]))
@@ -130,19 +130,19 @@ def test_a_sentence_can_join_late(encoder, words):
 
 @pytest.mark.parametrize("depth", [2, 128])
 @pytest.mark.parametrize("head", ["stack", "list", "buffer", "words"])
-def test_a_head_attends_to_exactly_its_items(words, head, depth):
-    # In one layer with one head, a state depends on a word only through the items that it sees.
+def test_a_head_attends_to_exactly_its_elements(words, head, depth):
+    # In one layer with one head, a state depends on a word only through the elements that it sees.
     encoder = StackTransformer(WIDTH, 7, SYSTEM, 8, 1, [head], max_depth=depth, top_items=0)
     (states,) = at_once(encoder, words, [(2, DERIVATIONS[2])])
     assert states.isfinite().all()
     state, sizes = SYSTEM.initial_state(LENGTHS[2]), set()
     for vector, action in zip(states, DERIVATIONS[2], strict=True):
-        piles = {"stack": state.stack, "list": state.parked, "buffer": state.buffer}
-        items = piles[head].items[-depth:] if head in piles else range(LENGTHS[2])
+        piles = {"stack": state.stack, "list": state.list, "buffer": state.buffer}
+        elements = piles[head].elements[-depth:] if head in piles else range(LENGTHS[2])
         (gradient,) = torch.autograd.grad(vector[0], words.vectors, retain_graph=True)
         seen = set(gradient.abs().sum(1).nonzero().flatten().tolist())
-        assert seen == {words.starts[2] + state.origins[item] for item in items}
-        sizes.add(len(items))
+        assert seen == {words.starts[2] + state.origins[element] for element in elements}
+        sizes.add(len(elements))
         SYSTEM.apply(state, action)
     assert max(sizes) > 0 and (0 in sizes) == (head in ("stack", "list"))
 

@@ -6,7 +6,7 @@ import pytest
 
 from mrp_parser import formats
 from mrp_parser.decoders.transition.systems.eds import EdsSystem
-from mrp_parser.decoders.transition.trace import Parse, Trace
+from mrp_parser.decoders.transition.trace import Hypothesis, Trace
 from mrp_parser.frameworks import Eds
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.parsing.calibration import Calibration
@@ -17,14 +17,14 @@ from mrp_parser.scoring.mrp import matching
 def test_each_decision_counts_for_what_it_built():
     system = EdsSystem([None], ["ARG1"])
     ids = {str(action): index for index, action in enumerate(system.actions)}
-    parse = Parse(Trace(system, [2]), 0)
+    hypothesis = Hypothesis(Trace(system, [2]), 0)
     scores = {0: -1, 2: -2, 4: -4, 5: -8}
     derivation = "START SHIFT END DROP START LEFT-EDGE(ARG1) SHIFT DROP"
     for step, name in enumerate(derivation.split()):
-        parse.apply(ids[name], scores.get(step, 0))
-    skeleton = parse.state.skeleton()
-    graph = Eds().decode(skeleton, Eds().sentence(Graph("1", "Owls hunt")))
-    assert certainties(graph, Eds(), parse, skeleton, [-16, -32]) == {
+        hypothesis.apply(ids[name], scores.get(step, 0))
+    skeleton = hypothesis.state.skeleton()
+    graph = Eds().to_graph(skeleton, Eds().sentence(Graph("1", "Owls hunt")))
+    assert certainties(graph, Eds(), hypothesis, skeleton, [-16, -32]) == {
         "nodes": [Certainty(-3, -19, -31), Certainty(-4, -36, -44)],
         "edges": [Certainty(-8, -63, -75)],
     }

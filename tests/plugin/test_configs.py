@@ -9,6 +9,7 @@ import torch
 from allennlp.commands import main
 
 from mrp_parser import formats
+from mrp_parser.decoders.transition.systems import SYSTEMS
 from mrp_parser.errors import InputError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
@@ -60,7 +61,12 @@ def test_every_config_trains_saves_loads_and_predicts(allennlp, configs, tiny_ov
 @pytest.mark.parametrize("encoder", ["stack_lstm", "stack_transformer"])
 @pytest.mark.parametrize(
     ("framework", "system"),
-    [(name, system.name) for name in CONFIG_OF for system in FRAMEWORKS[name].systems],
+    [
+        (name, system.name)
+        for name in CONFIG_OF
+        for system in SYSTEMS.values()
+        if name in system.frameworks
+    ],
 )
 def test_every_system_runs_with_both_encoders(
     build_parser, tensors, fixtures, framework, system, encoder
@@ -79,7 +85,7 @@ def test_every_system_runs_with_both_encoders(
         assert graph.input == line["input"]
         assert problems(graph) == [] if graph.input.strip() else not graph.nodes
 
-    (path,) = fixtures.glob(f"{FRAMEWORKS[framework].graphs}/dev.*")
+    (path,) = fixtures.glob(f"{FRAMEWORKS[framework].graph_framework}/dev.*")
     batch = tensors(reader, model, reader.read(path))
     for prediction in model(**batch)["prediction"]:
         graph, confidence = prediction.graph, prediction.graph.metadata["confidence"]

@@ -78,10 +78,12 @@ def test_every_weight_keeps_its_meaning(
         model.decode(words, parses)
         actions = [[model.system.actions[action] for action in p.actions] for p in parses]
         tagger._settled = {}
-        _, hidden = tagger._encode(words, sentences, list(map(old.framework.encode, sentences)))
+        _, hidden = tagger._encode(
+            words, sentences, list(map(old.framework.to_skeleton, sentences))
+        )
         scores = {None: torch.cat(best)}
         if model.reranker:
-            golds = map(old.framework.constituents, map(old.framework.encode, sentences))
+            golds = map(old.framework.constituents, map(old.framework.to_skeleton, sentences))
             judged = map(model.reranker._score, words.vectors.split(words.lengths), zip(golds))
             scores["reranker"] = torch.tensor(list(judged))
         for (tag, lexicon), head in zip(tagger.lexicons.items(), tagger.heads, strict=True):

@@ -168,7 +168,7 @@ def test_text_is_parsed_but_not_scored(build_parser):
 def test_a_word_seen_once_looks_unseen_in_training(build_parser, tensors, eds_fixtures):
     reader, model = build_parser(overrides={"model.tagger.dropout": 0})
     sentences = tensors(reader, model, reader.read(eds_fixtures / "train.mrp"))["sentence"]
-    golds = [model.framework.encode(sentence) for sentence in sentences]
+    golds = [model.framework.to_skeleton(sentence) for sentence in sentences]
     lengths = [gold.length for gold in golds]
     words = Words(torch.zeros(sum(lengths), model.tagger.span.in_features // 2), lengths)
     knowing, held_out = (model.tagger.train(on)(words, sentences, golds) for on in (False, True))

@@ -1,7 +1,7 @@
 """The decoding loop: beam search over macros, in lock-step. Greedy decoding is a beam of one.
 
 Most steps leave the model in no doubt. A parse that falls a margin behind the best is dropped, so
-a beam mostly holds a single parse, and costs far less than its width.
+a beam mostly holds a single hypothesis, and costs far less than its width.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,25 +10,25 @@ from operator import attrgetter, itemgetter
 
 from torch import Tensor
 
-from mrp_parser.decoders.transition.trace import Parse, Steps
+from mrp_parser.decoders.transition.trace import Hypothesis, Steps
 
 # In log-probability. Where the runners-up are wanted too, they are followed further.
 MARGIN, WIDE_MARGIN = 2.0, 12.0
 
 
 class _Beam:
-    def __init__(self, first: Parse, width: int, margin: float) -> None:
-        self.running: list[Parse] = []
-        self.finished: list[Parse] = []  # the best first
+    def __init__(self, first: Hypothesis, width: int, margin: float) -> None:
+        self.running: list[Hypothesis] = []
+        self.finished: list[Hypothesis] = []  # the best first
         self._width, self._margin = width, margin
         self._keep(first)
 
     def advance(self, scores: Sequence[Sequence[float]], macros: Sequence[Sequence[int]]) -> None:
-        """The arguments have a row for each running parse, with its best macros in order."""
-        parses, self.running = self.running, []
+        """The arguments have a row for each running hypothesis, with its best macros in order."""
+        hypotheses, self.running = self.running, []
         options = [
-            (parse.log_probability + score, parse, macro, score)
-            for parse, row, choices in zip(parses, scores, macros, strict=True)
+            (hypothesis.log_probability + score, hypothesis, macro, score)
+            for hypothesis, row, choices in zip(hypotheses, scores, macros, strict=True)
             for score, macro in zip(row, choices, strict=True)
             if score >= row[0] - self._margin
         ]
@@ -37,35 +37,35 @@ class _Beam:
         best = options[0][0]
         if self.finished:
             best = max(best, self.finished[0].log_probability)
-        # Backwards, so that a parse is forked before its own best macro changes it.
+        # Backwards, so that a hypothesis is forked before its own best macro changes it.
         for place in reversed(range(len(options))):
-            total, parse, macro, score = options[place]
+            total, hypothesis, macro, score = options[place]
             if total >= best - self._margin:
-                if place and any(other is parse for _, other, _, _ in options[:place]):
-                    parse = parse.fork()
-                parse.apply(macro, score)
-                self._keep(parse)
+                if place and any(other is hypothesis for _, other, _, _ in options[:place]):
+                    hypothesis = hypothesis.fork()
+                hypothesis.apply(macro, score)
+                self._keep(hypothesis)
 
-    def _keep(self, parse: Parse) -> None:
-        if parse.observe():
-            self.running.append(parse)
+    def _keep(self, hypothesis: Hypothesis) -> None:
+        if hypothesis.observe():
+            self.running.append(hypothesis)
             return
         self.finished = nlargest(
-            self._width, [*self.finished, parse], key=attrgetter("log_probability")
+            self._width, [*self.finished, hypothesis], key=attrgetter("log_probability")
         )
 
 
 def search(
-    parses: Sequence[Parse], score: Callable[[Steps], Tensor], width: int, margin: float
-) -> list[list[Parse]]:
+    hypotheses: Sequence[Hypothesis], score: Callable[[Steps], Tensor], width: int, margin: float
+) -> list[list[Hypothesis]]:
     """For each of `parses`, which share a trace, up to `width` finished ones, the best first.
 
     `score` gives log-probabilities of shape (states, macros).
     """
-    beams = [_Beam(parse, width, margin) for parse in parses]
+    beams = [_Beam(hypothesis, width, margin) for hypothesis in hypotheses]
     running = beams
     while running := [beam for beam in running if beam.running]:
-        scores = score(parses[0].trace.take())
+        scores = score(hypotheses[0].trace.take())
         best, macros = (part.tolist() for part in scores.topk(min(width, scores.size(1))))
         end = 0
         for beam in running:

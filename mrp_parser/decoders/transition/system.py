@@ -44,7 +44,7 @@ class Move(ABC):
 
     @abstractmethod
     def apply(self, state: State, label: Label) -> int | None:
-        """The effect. Returns the item that the move creates or adds to, if there is one."""
+        """The effect. Returns the element that the move creates or adds to, if there is one."""
 
 
 class Action(NamedTuple):
@@ -55,7 +55,7 @@ class Action(NamedTuple):
         return self.move.name if self.label is None else f"{self.move.name}({self.label})"
 
 
-Wish = tuple[Move, Label]  # an action, without the cost of making one
+MoveAndLabel = tuple[Move, Label]  # an action, without the cost of making one
 
 
 class Oracle(ABC):
@@ -70,7 +70,7 @@ class Oracle(ABC):
         """
 
     @abstractmethod
-    def gold_vertex(self, item: int) -> Vertex:
+    def gold_vertex(self, element: int) -> Vertex:
         """The gold vertex that a node of the parse stands for."""
 
 
@@ -81,15 +81,15 @@ class RuleOracle(Oracle):
         self.system = system
 
     @abstractmethod
-    def wishes(self, state: State) -> Iterator[Wish]: ...
+    def preferences(self, state: State) -> Iterator[MoveAndLabel]: ...
 
     def note(self, state: State, move: Move, label: Label) -> None:  # noqa: B027
         """Called with the action that is about to be taken."""
 
     def right_actions(self, state: State) -> ActionSet:
         system = self.system
-        for wish in self.wishes(state):
-            if system.allows(state, action := system.action_ids[wish]):
+        for preference in self.preferences(state):
+            if system.allows(state, action := system.action_ids[preference]):
                 break
         else:  # the budget is spent, and the gold graph is out of reach
             action = first_action(system.legal(state))
@@ -101,10 +101,11 @@ class TransitionSystem(ABC):
     """A system's moves, spelt out with the node kinds and edge labels of a corpus."""
 
     name: ClassVar[str]
+    frameworks: ClassVar[tuple[str, ...]]  # whose graphs it can build
     moves: ClassVar[tuple[Move, ...]]
     # Whether its oracle answers in any state, and not only along its own derivation.
     has_dynamic_oracle: ClassVar[bool] = False
-    # Whether arcs join s0 to the item beneath it, which the state features then describe too.
+    # Whether arcs join s0 to the element beneath it, which the state features then describe too.
     uses_s1: ClassVar[bool] = False
 
     # The budget of optional moves: `RESERVE` at the start and `ALLOWANCE` more with each
@@ -124,7 +125,7 @@ class TransitionSystem(ABC):
             for label in labels[move.labelled_by]
             if move.takes(label)
         ]
-        self.action_ids: dict[Wish, int] = {
+        self.action_ids: dict[MoveAndLabel, int] = {
             action: index for index, action in enumerate(self.actions)
         }
         self.macros = Macros(len(self.actions), merges)
@@ -144,13 +145,13 @@ class TransitionSystem(ABC):
     def spanning(cls, skeletons: Sequence[Skeleton]) -> Self:
         """The system with the kinds and roles of a corpus, in the order of their first use."""
         kinds = (vertex.kind for skeleton in skeletons for vertex in skeleton.vertices)
-        roles = (arc.label for skeleton in skeletons for arc in skeleton.arcs)
+        roles = (arc.role for skeleton in skeletons for arc in skeleton.arcs)
         return cls(list(dict.fromkeys([None, *kinds])), list(dict.fromkeys(roles)) or [None])
 
     @abstractmethod
     def oracle(self, gold: Skeleton) -> Oracle: ...
 
-    def nearest(self, gold: Skeleton) -> Skeleton:
+    def buildable(self, gold: Skeleton) -> Skeleton:
         """The graph most like `gold` among those that the system can build."""
         return gold
 
@@ -184,12 +185,12 @@ class TransitionSystem(ABC):
         return state.spent < self.RESERVE + self.ALLOWANCE * state.reached
 
     def apply(self, state: State, action: int) -> int | None:
-        """Take a legal action. Returns the item that it creates or adds to, if there is one."""
+        """Take a legal action. Returns the element that it creates or adds to, if there is one."""
         move, label = self.actions[action]
-        item = move.apply(state, label)
+        element = move.apply(state, label)
         state.spent += move.optional
         state.settle()
-        return item
+        return element
 
     def derive(self, gold: Skeleton) -> tuple[list[int], Skeleton]:
         """The oracle's actions for `gold`, and the graph that they build, with the gold tags."""
@@ -198,6 +199,6 @@ class TransitionSystem(ABC):
             action = first_action(oracle.right_actions(state))
             self.apply(state, action)
             actions.append(action)
-        for item, (kind, spans, _) in state.vertices.items():
-            state.vertices[item] = Vertex(kind, spans, oracle.gold_vertex(item).tags)
+        for element, (kind, spans, _) in state.vertices.items():
+            state.vertices[element] = Vertex(kind, spans, oracle.gold_vertex(element).tags)
         return actions, state.skeleton()

@@ -1,17 +1,17 @@
-"""The states of a batch of parses, as integers from which a network can encode them.
+"""The states of a batch of hypotheses, as integers from which a network can encode them.
 
-A *cell* is an item on top of a parent cell, so one number names the whole content of
+A *cell* is an element on top of a parent cell, so one number names the whole content of
 a structure, and the cells form trees. Cells 0, 1 and 2 are the empty stack, list and
 buffer. The stacks [a], [a, b], [a, c] and again [a, b] are
 
-    3 = (parent 0, item a)    4 = (3, b)    5 = (3, c)    and again 4.
+    3 = (parent 0, element a)    4 = (3, b)    5 = (3, c)    and again 4.
 
 A state is three cells and the state before it. States are numbered from 1. Cells and
 states never change and belong to the batch, not to a row of it, so parses can be dropped,
 repeated and reordered without touching what a network has computed for them.
 
-Items and cells come in *waves*: what is in one wave depends only on earlier ones, and
-can be computed at once. Within a wave, items come before cells.
+Elements and cells come in *waves*: what is in one wave depends only on earlier ones, and
+can be computed at once. Within a wave, elements come before cells.
 """
 
 import copy
@@ -22,7 +22,8 @@ from typing import NamedTuple
 
 import numpy
 
-from mrp_parser.decoders.transition.features import Ids, StateFeatures
+from mrp_parser.arrays import Ids
+from mrp_parser.decoders.transition.features import StateFeatures
 from mrp_parser.decoders.transition.state import State
 from mrp_parser.decoders.transition.system import ActionSet, TransitionSystem
 
@@ -30,48 +31,48 @@ STRUCTURES = ("stack", "list", "buffer")
 
 
 class States(NamedTuple):
-    """Like `Items` and `Cells`, a table by columns."""
+    """Like `Elements` and `Cells`, a table by columns."""
 
     id: Ids
     sentence: Ids
-    previous: Ids  # 0 in the first state of a parse
+    previous: Ids  # 0 in the first state of a hypothesis
     macro: Ids  # that led here from `previous`
     stack: Ids
-    parked: Ids
+    list: Ids
     buffer: Ids
 
 
-class Items(NamedTuple):
+class Elements(NamedTuple):
     """Nodes as an action has created them or, with composition, as an action has left them.
 
-    The first items are the batch's tokens, one sentence after another, and need no record.
+    The first elements are the batch's tokens, one sentence after another, and need no record.
     """
 
     id: Ids
-    word: Ids  # the item of the token at which the node was created
+    word: Ids  # the element of the token at which the node was created
     kind: Ids
     action: Ids
     on_stack: Ids  # whether the node was on the stack before the action, or in the buffer
     state: Ids  # this and the next three: the last state observed before the action
     stack: Ids
-    parked: Ids
+    list: Ids
     buffer: Ids
 
 
 class Cells(NamedTuple):
     id: Ids
     parent: Ids
-    item: Ids
+    element: Ids
     sentence: Ids
 
 
 class Wave(NamedTuple):
-    items: Items | None
+    elements: Elements | None
     cells: dict[int, Cells]  # by structure
 
 
 class Steps(NamedTuple):
-    """Some states, and the items and cells that they need beyond those of earlier `Steps`."""
+    """Some states, and the elements and cells that they need beyond those of earlier `Steps`."""
 
     states: States
     features: Ids  # (states, slots)
@@ -80,43 +81,46 @@ class Steps(NamedTuple):
 
 
 class Trace:
-    """Numbers the items, cells and states of a batch of sentences with the given `lengths`.
+    """Numbers the elements, cells and states of a batch of sentences with the given `lengths`.
 
-    With `composing`, a node becomes a new item whenever an action adds to it.
+    With `composing`, a node becomes a new element whenever an action adds to it.
     """
 
     def __init__(
         self, system: TransitionSystem, lengths: Sequence[int], composing: bool = False
     ) -> None:
         self.system = system
-        self.starts = [0, *accumulate(lengths)]  # the item of each sentence's first token
+        self.starts = [0, *accumulate(lengths)]  # the element of each sentence's first token
         self.composing = composing
         self._features = StateFeatures(system)
         self._last_state = self._waves_taken = 0
         self._cell_ids: dict[tuple[int, int], int] = {}
-        # The first wave that can use each item as input, and each cell as a parent.
-        self._item_ready = [0] * self.starts[-1]
+        # The first wave that can use each element as input, and each cell as a parent.
+        self._element_ready = [0] * self.starts[-1]
         self._cell_ready = [0] * len(STRUCTURES)
         # What `take` will give. Rows lie end to end in lists of integers, which are quick
         # to extend and to convert, and cost the garbage collector nothing.
         self._states: list[int] = []
         self._descriptions: list[int] = []
         self._legal: list[ActionSet] = []
-        self._items: dict[int, list[int]] = defaultdict(list)  # by wave
+        self._elements: dict[int, list[int]] = defaultdict(list)  # by wave
         self._cells: list[dict[int, list[int]]] = [defaultdict(list) for _ in STRUCTURES]
 
     def take(self) -> Steps:
         """The states observed since the last call."""
         waves = []
-        while self._items or any(self._cells):
-            items = self._items.pop(self._waves_taken, None)
+        while self._elements or any(self._cells):
+            elements = self._elements.pop(self._waves_taken, None)
             cells = {
                 structure: Cells(*_columns(rows, len(Cells._fields)))
                 for structure, by_wave in enumerate(self._cells)
                 if (rows := by_wave.pop(self._waves_taken, None))
             }
             waves.append(
-                Wave(Items(*_columns(items, len(Items._fields))) if items else None, cells)
+                Wave(
+                    Elements(*_columns(elements, len(Elements._fields))) if elements else None,
+                    cells,
+                )
             )
             self._waves_taken += 1
         states = States(*_columns(self._states, len(States._fields)))
@@ -133,30 +137,30 @@ class Trace:
         self._legal.append(self.system.legal(state))
         return self._last_state
 
-    def add_cell(self, structure: int, parent: int, item: int, sentence: int) -> int:
+    def add_cell(self, structure: int, parent: int, element: int, sentence: int) -> int:
         ready = self._cell_ready
-        cell = self._cell_ids.setdefault((parent, item), len(ready))
+        cell = self._cell_ids.setdefault((parent, element), len(ready))
         if cell == len(ready):
-            wave = max(ready[parent], self._item_ready[item], self._waves_taken)
-            self._cells[structure][wave] += cell, parent, item, sentence
+            wave = max(ready[parent], self._element_ready[element], self._waves_taken)
+            self._cells[structure][wave] += cell, parent, element, sentence
             ready.append(wave + 1)
         return cell
 
-    def add_item(self, row: tuple[int, ...], tops: tuple[int, ...]) -> int:
-        """`row` has the columns of `Items` between the id and the three `tops`."""
-        item, wave = len(self._item_ready), self._waves_taken
+    def add_element(self, row: tuple[int, ...], tops: tuple[int, ...]) -> int:
+        """`row` has the columns of `Elements` between the id and the three `tops`."""
+        element, wave = len(self._element_ready), self._waves_taken
         if self.composing:
             wave = max(wave, *(self._cell_ready[cell] for cell in tops))
-        self._items[wave] += item, *row, *tops
-        self._item_ready.append(wave)
-        return item
+        self._elements[wave] += element, *row, *tops
+        self._element_ready.append(wave)
+        return element
 
 
 def _columns(rows: list[int], width: int) -> Ids:
     return numpy.fromiter(rows, numpy.int64, len(rows)).reshape(-1, width).T.copy()
 
 
-class Parse:
+class Hypothesis:
     """One sentence's state, recorded in a trace. `observe` and `apply` take turns."""
 
     def __init__(self, trace: Trace, sentence: int) -> None:
@@ -173,25 +177,27 @@ class Parse:
         self._observed = 0  # the number of the latest state
         # For each structure, the cell at each height, from the empty one up.
         self._cells = [[empty] for empty in range(len(STRUCTURES))]
-        self._items = dict(enumerate(range(first, end)))
+        self._elements = dict(enumerate(range(first, end)))
         for root in range(length, len(self.state.origins)):
-            self._add_item(root, action=0, on_stack=False)
+            self._add_element(root, action=0, on_stack=False)
 
     def observe(self) -> bool:
         """Add the current state to the trace, unless it is final. Says whether it did."""
         trace, state, sentence = self.trace, self.state, self.sentence
         if trace.system.is_final(state):
             return False
-        stack, parked, buffer = self._cells
-        for pile, cells in (state.stack, stack), (state.parked, parked), (state.buffer, buffer):
+        stack, list_, buffer = self._cells
+        for pile, cells in (state.stack, stack), (state.list, list_), (state.buffer, buffer):
             kept = pile.kept
             if len(cells) > kept + 1:
                 del cells[kept + 1 :]
-            if len(pile.items) > kept:
-                for item in pile.items[kept:]:
-                    cells.append(trace.add_cell(cells[0], cells[-1], self._items[item], sentence))
-                pile.kept = len(pile.items)
-        row = sentence, self._observed, self._macro, stack[-1], parked[-1], buffer[-1]
+            if len(pile.elements) > kept:
+                for element in pile.elements[kept:]:
+                    cells.append(
+                        trace.add_cell(cells[0], cells[-1], self._elements[element], sentence)
+                    )
+                pile.kept = len(pile.elements)
+        row = sentence, self._observed, self._macro, stack[-1], list_[-1], buffer[-1]
         self._observed = trace.add_state(state, row)
         return True
 
@@ -204,33 +210,35 @@ class Parse:
                 break
             self.actions.append(action)
             done += 1
-            if (item := system.apply(state, action)) is None:
+            if (element := system.apply(state, action)) is None:
                 continue
-            if item not in self._items:
-                self._add_item(item, action, on_stack=False)
+            if element not in self._elements:
+                self._add_element(element, action, on_stack=False)
             elif self.trace.composing:
-                self._renew_item(item, action)
+                self._renew_element(element, action)
         self.decisions.append((done, log_probability))
         self.log_probability += log_probability
 
-    def fork(self) -> "Parse":
+    def fork(self) -> "Hypothesis":
         """A parse that goes on from here independently, in the same trace."""
         twin = copy.copy(self)
         twin.state = self.state.fork()
         twin.actions, twin.decisions = self.actions[:], self.decisions[:]
-        twin._cells, twin._items = [cells[:] for cells in self._cells], dict(self._items)
+        twin._cells, twin._elements = [cells[:] for cells in self._cells], dict(self._elements)
         return twin
 
-    def _renew_item(self, item: int, action: int) -> None:
-        self._add_item(item, action, on_stack=item in self.state.stack.items)
-        for pile in self.state.stack, self.state.parked, self.state.buffer:
-            if item in pile.items:
-                pile.kept = min(pile.kept, pile.items.index(item))
+    def _renew_element(self, element: int, action: int) -> None:
+        self._add_element(element, action, on_stack=element in self.state.stack.elements)
+        for pile in self.state.stack, self.state.list, self.state.buffer:
+            if element in pile.elements:
+                pile.kept = min(pile.kept, pile.elements.index(element))
 
-    def _add_item(self, item: int, action: int, on_stack: bool) -> None:
-        trace, vertex = self.trace, self.state.vertices.get(item)
-        word = trace.starts[self.sentence] + self.state.origins[item]
+    def _add_element(self, element: int, action: int, on_stack: bool) -> None:
+        trace, vertex = self.trace, self.state.vertices.get(element)
+        word = trace.starts[self.sentence] + self.state.origins[element]
         kind = trace.system.kinds[vertex.kind if vertex else None]
-        stack, parked, buffer = self._cells
-        tops = stack[-1], parked[-1], buffer[-1]
-        self._items[item] = trace.add_item((word, kind, action, on_stack, self._observed), tops)
+        stack, list_, buffer = self._cells
+        tops = stack[-1], list_[-1], buffer[-1]
+        self._elements[element] = trace.add_element(
+            (word, kind, action, on_stack, self._observed), tops
+        )

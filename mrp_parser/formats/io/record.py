@@ -10,7 +10,9 @@ from mrp_parser.errors import InputError
 from mrp_parser.formats.io import files
 from mrp_parser.graphs.graph import Graph
 
-Parse = Callable[[str, str, int, str], Graph]  # of a record's text, path, line and default id
+RecordParser = Callable[
+    [str, str, int, str], Graph
+]  # of a record's text, path, line and default id
 
 
 class Item(NamedTuple):
@@ -32,7 +34,7 @@ class Record(NamedTuple):
     path: str
     line: int  # where the item starts, counted from 1
     text: str
-    parse: Parse
+    parse: RecordParser
     default_id: str = ""  # for an item that states none; if empty, the line's number
 
     def graph(self) -> Graph:
@@ -63,7 +65,9 @@ def _refuse(cause: str, text: str, path: str, line: int, default_id: str) -> Gra
     raise InputError(cause, path, line)
 
 
-def blocks(path: str, lines: Iterable[tuple[int, int, str]], parse: Parse) -> Iterator[Record]:
+def blocks(
+    path: str, lines: Iterable[tuple[int, int, str]], parse: RecordParser
+) -> Iterator[Record]:
     """The items that span lines. Each of `lines` is its item's number, its own, and its text."""
     for item, run in groupby(lines, key=itemgetter(0)):
         line, text = joined(line[1:] for line in run)

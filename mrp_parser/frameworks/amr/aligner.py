@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mrp_parser.frameworks.amr.parts import NEXT_IN_NAME, Alignment, Part
-from mrp_parser.frameworks.amr.search import REACH, Array, Sentence, Weights
+from mrp_parser.frameworks.amr.search import REACH, AlignmentSearch, Array, Weights
 from mrp_parser.frameworks.amr.spelling import INFLECTED
 from mrp_parser.graphs.graph import Graph, Token
 from mrp_parser.graphs.skeleton import Span
@@ -41,13 +41,13 @@ class Aligner:
 
     @classmethod
     def fit(cls, corpus: Iterable[tuple[Graph, Sequence[Token]]]) -> "Aligner":
-        sentences = [Sentence(graph, tokens, {}) for graph, tokens in corpus if tokens]
+        searches = [AlignmentSearch(graph, tokens, {}) for graph, tokens in corpus if tokens]
         aligner = cls()
         # True pairs start out as weak as coincidences, so these are dropped only at the end.
         for least in (1, 1, 1, 1, 1, _CHANCE):
             counts = _Counts()
-            for sentence in sentences:
-                counts.add(sentence, sentence.beliefs(aligner._weights(sentence)))
+            for search in searches:
+                counts.add(search, search.beliefs(aligner._weights(search)))
             lexicon = counts.lexicon(least)
             aligner = cls(lexicon, counts.silence(), counts.content(), counts.distances())
         return aligner
@@ -61,8 +61,8 @@ class Aligner:
         """A span for every part, unless there are no tokens. Those `given` are kept."""
         if not tokens:
             return {}
-        sentence = Sentence(graph, tokens, given)
-        return sentence.decode(self._weights(sentence))
+        search = AlignmentSearch(graph, tokens, given)
+        return search.best_spans(self._weights(search))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -71,14 +71,14 @@ class Aligner:
     def from_json(cls, stored: Mapping[str, Any]) -> "Aligner":
         return cls(**stored)
 
-    def _weights(self, sentence: Sentence) -> Weights:
-        words = sentence.words
+    def _weights(self, search: AlignmentSearch) -> Weights:
+        words = search.words
         content = np.array([self.content.get(word, _content_prior(word)) for word in words])
-        silent = np.array([self.silence.get(entry, _SILENCE) for entry in sentence.entries])
+        silent = np.array([self.silence.get(entry, _SILENCE) for entry in search.entries])
         # A concept that is spelled out belongs there, even if ellipsis makes it share the word.
-        doubt = np.where(sentence.spelled.max(1) >= INFLECTED, _DOUBT, 1)
-        own = sentence.spelled + np.outer(doubt * (1 - silent), content)
-        for row, entry in enumerate(sentence.entries):
+        doubt = np.where(search.spelled.max(1) >= INFLECTED, _DOUBT, 1)
+        own = search.spelled + np.outer(doubt * (1 - silent), content)
+        for row, entry in enumerate(search.entries):
             if known := self.lexicon.get(entry):
                 own[row] += [known.get(word, 0.0) for word in words]
         return Weights(
@@ -112,8 +112,8 @@ class _Counts:
         self._owned: defaultdict[str, float] = defaultdict(float)
         self._bands: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(_BAND_SHARES))
 
-    def add(self, sentence: Sentence, beliefs: Array) -> None:
-        entries, words = sentence.entries, sentence.words
+    def add(self, search: AlignmentSearch, beliefs: Array) -> None:
+        entries, words = search.entries, search.words
         self._entries.update(entries)
         self._words.update(words)
         for row, at in np.argwhere(beliefs > 0.03).tolist():
@@ -123,7 +123,7 @@ class _Counts:
         for word, share in zip(words, beliefs.sum(0).tolist(), strict=True):
             self._owned[word] += min(share, 1)
         places, sure = beliefs.argmax(1).tolist(), (beliefs.max(1) > 0.6).tolist()
-        for parent, child, role in sentence.branches:
+        for parent, child, role in search.branches:
             if sure[parent] and sure[child]:
                 offset = max(-REACH, min(places[child] - places[parent], REACH))
                 offset = -offset if role.startswith("^") else offset

@@ -79,7 +79,7 @@ def build(
     properties: dict[int, dict[tuple[str, str], None]] = {node: {} for node in labels}
     relations = []
     for arc in arcs:
-        source, target, role = arc.source, arc.target, str(arc.label)
+        source, target, role = arc.source, arc.target, str(arc.role)
         is_leaf = degree[target] == 1 and target != top
         if is_leaf and (target in constants or is_constant(labels[source], role, labels[target])):
             properties[source][role, labels[target]] = None
@@ -90,7 +90,7 @@ def build(
         Node(node, spell(labels[node]), (), tuple(sorted(pairs, key=lambda p: _order(p[0]))))
         for node, pairs in properties.items()
     ]
-    edges = list(_from_top(sorted(relations, key=lambda a: _order(str(a.label))), top))
+    edges = list(_from_top(sorted(relations, key=lambda a: _order(str(a.role))), top))
     return nodes, edges + list(_shortcuts(edges, top))
 
 
@@ -136,7 +136,7 @@ def _from_top(arcs: Sequence[Arc], top: int) -> Iterator[Edge]:
         forwards += (node for node in dict.fromkeys(new) if node not in reached)
         reached.update(new)
     for arc in arcs:
-        source, target, role = arc.source, arc.target, str(arc.label)
+        source, target, role = arc.source, arc.target, str(arc.role)
         if arc not in inverted:
             yield Edge(source, target, role, normal=trees.normal(role))
         elif role in ("mod", "domain"):

@@ -1,7 +1,7 @@
 """Abstract Meaning Representation (Banarescu et al. 2013).
 
 A graph has no anchors, so an aligner that is fitted on the corpus gives each concept
-and constant a span. The commonest labels are *kinds*, which the transition system decides.
+and constant a span. The commonest labels are *kinds*, which the decoder decides.
 The other kinds are frame, constant and None, and their labels are tags.
 
 A pronoun such as `i` is one node however often it is mentioned. It is parsed once for each
@@ -14,11 +14,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from mrp_parser.decoders.transition.systems.amr import AmrSystem
 from mrp_parser.errors import InputError
 from mrp_parser.frameworks.amr import concepts
 from mrp_parser.frameworks.amr.aligner import Aligner
-from mrp_parser.frameworks.amr.parts import Part
+from mrp_parser.frameworks.amr.given import AlignmentCompanion, given_alignment
+from mrp_parser.frameworks.amr.parts import Alignment, Part
 from mrp_parser.frameworks.framework import LABEL, Framework, Sentence
 from mrp_parser.graphs.graph import Graph, Node, Token
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
@@ -36,8 +36,7 @@ _MIN_FREQUENCY, _MIN_SHARED, _MAX_TWINS = 20, 0.3, 0.05
 
 @dataclass(frozen=True)
 class Amr(Framework):
-    name = graphs = "amr"
-    systems = (AmrSystem,)
+    name = graph_framework = "amr"
     max_gold_tokens = 1000  # aligning takes time in proportion to tokens times concepts
     has_spacing = False  # several corpora are tokenized already
 
@@ -51,7 +50,7 @@ class Amr(Framework):
     def fit(cls, sentences: Iterable[Sentence]) -> Self:
         sentences = list(sentences)
         fitted = cls().extended(sentences)
-        skeletons = [fitted.encode(sentence) for sentence in sentences]
+        skeletons = [fitted.to_skeleton(sentence) for sentence in sentences]
         pronouns = _pronouns(sentences, skeletons)
         labels = Counter(v.tags[LABEL] for skeleton in skeletons for v in skeleton.vertices)
         common = [label for label, n in labels.most_common(MAX_KINDS) if n >= _MIN_FREQUENCY]
@@ -75,7 +74,7 @@ class Amr(Framework):
     def tokenize(self, text: str) -> list[Token]:
         return treebank_tokens(text, split_hyphens=True)
 
-    def encode(self, sentence: Sentence) -> Skeleton:
+    def to_skeleton(self, sentence: Sentence) -> Skeleton:
         graph, tokens = sentence.graph, sentence.tokens
         if not graph.nodes:
             return Skeleton(len(tokens))
@@ -95,7 +94,7 @@ class Amr(Framework):
         )
         return self._with_mentions(skeleton, tokens)
 
-    def decode(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
+    def to_graph(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
         vertices = skeleton.vertices
         if not sentence.tokens:
             return self.blank(sentence)
@@ -129,6 +128,23 @@ class Amr(Framework):
 
     def count_edges(self, graph: Graph) -> int:
         return super().count_edges(graph) + len(_parts(graph)[1])
+
+    def _aligned(
+        self, sentence: Sentence, alignments: AlignmentCompanion | None, has_companion: bool
+    ) -> Sentence:
+        graph, tokens, place = sentence.graph, sentence.tokens, (sentence.path, sentence.line)
+        alignment: Alignment | None = {} if alignments else None
+        if graph.nodes and alignments and graph.id in alignments:
+            if not (counted := tokens if has_companion else graph.tokens):
+                cause = "its alignments count tokens, so name the companion that has them"
+                raise InputError(cause, *place, graph.id)
+            alignment = alignments.alignment(graph, tokens, counted)
+        elif graph.nodes and "alignments" in graph.metadata:
+            try:
+                alignment = given_alignment(graph, tokens) or alignment
+            except InputError as error:
+                raise InputError(error.cause, *place, graph.id) from None
+        return replace(sentence, alignment=alignment)
 
     @cached_property
     def _aligner(self) -> Aligner:

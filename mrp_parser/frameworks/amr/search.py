@@ -39,7 +39,7 @@ class Weights(NamedTuple):
     distance: Callable[[str], Array]  # by role, from -REACH to REACH
 
 
-class Sentence:
+class AlignmentSearch:
     def __init__(self, graph: Graph, tokens: Sequence[Token], given: Mapping[Part, Span]) -> None:
         self.words = spelling.words_of(graph.input or "", tokens)
         self._parts = parts = Parts(graph)
@@ -125,7 +125,7 @@ class Sentence:
             places[child] = joint / joint.sum()
         return places
 
-    def decode(self, weights: Weights) -> Alignment:
+    def best_spans(self, weights: Weights) -> Alignment:
         """Settle the surest rows first, and let them guide the others."""
         own, silent = weights.own.copy(), weights.silent.copy()
         spans: dict[int, Span] = {}

@@ -38,14 +38,14 @@ class StackCell(nn.Module):
             nn.init.zeros_(layer.bias)
             nn.init.ones_(layer.bias[2 * hidden_dim : 3 * hidden_dim])
             # A fresh highway gate is half open, so this passes the first `hidden_dim` inputs on
-            # unchanged. With random weights the item on top would fade from layer to layer.
+            # unchanged. With random weights the element on top would fade from layer to layer.
             carry = layer.weight.detach()[gates:]
             carry.copy_(2 * torch.eye(*carry.shape))
         self.from_inputs, self.from_hidden = nn.ModuleList(from_inputs), nn.ModuleList(from_hidden)
 
-    def project(self, items: Tensor, linear: SharedWeights) -> Tensor:
+    def project(self, elements: Tensor, linear: SharedWeights) -> Tensor:
         """The part of a push that does not depend on the cell beneath, and so need not wait."""
-        return linear(self.from_inputs[0], items)
+        return linear(self.from_inputs[0], elements)
 
     def forward(
         self, projected: Tensor, beneath: Tensor, dropout: Sequence[Tensor], linear: SharedWeights

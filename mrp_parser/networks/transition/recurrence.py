@@ -13,7 +13,7 @@ import numpy
 import torch
 from torch import Tensor, nn
 
-from mrp_parser.decoders.transition.features import Ids
+from mrp_parser.arrays import Ids
 from mrp_parser.networks.tensors import on_device
 
 

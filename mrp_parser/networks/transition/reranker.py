@@ -1,4 +1,4 @@
-"""A second opinion on finished parses, from their constituents.
+"""A second opinion on finished hypotheses, from their constituents.
 
 A parser that builds bottom-up chooses an edge before it knows where either of its ends will stop.
 The reranker sees the finished spans. It asks of each constituent whether such a span has such a
@@ -16,7 +16,7 @@ from more_itertools import chunked
 from torch import Tensor, nn
 
 from mrp_parser.decoders.transition.system import TransitionSystem
-from mrp_parser.decoders.transition.trace import Parse
+from mrp_parser.decoders.transition.trace import Hypothesis
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks.framework import Framework, TreeFramework
 from mrp_parser.graphs.skeleton import Constituent, Skeleton, Span
@@ -82,23 +82,26 @@ class Reranker(nn.Module, FromParams):
     def rerank(
         self,
         words: Words,
-        beams: Sequence[Sequence[Parse]],
+        beams: Sequence[Sequence[Hypothesis]],
         partners: Sequence[tuple["Reranker", Words]] = (),
-    ) -> list[list[Parse]]:
-        """Each sentence's parses, the best first. Their probabilities now add up to 1.
+    ) -> list[list[Hypothesis]]:
+        """Each sentence's hypotheses, the best first. Their probabilities now add up to 1.
 
         `partners` are the other rerankers of an ensemble, each with its own words.
         """
         members = [(r, own.vectors.split(own.lengths)) for r, own in [(self, words), *partners]]
-        for row, parses in enumerate(beams):
-            totals = torch.tensor([parse.log_probability for parse in parses])
-            if len(parses) > 1:
-                trees = [self._known(parse.state.skeleton()) for parse in parses]
+        for row, hypotheses in enumerate(beams):
+            totals = torch.tensor([hypothesis.log_probability for hypothesis in hypotheses])
+            if len(hypotheses) > 1:
+                trees = [self._known(hypothesis.state.skeleton()) for hypothesis in hypotheses]
                 scores = [member._score(own[row], trees) for member, own in members]
                 totals += self._weight * totals.new_tensor(scores).mean(dim=0)
-            for parse, total in zip(parses, totals.log_softmax(0), strict=True):
-                parse.log_probability = float(total)
-        return [sorted(parses, key=attrgetter("log_probability"), reverse=True) for parses in beams]
+            for hypothesis, total in zip(hypotheses, totals.log_softmax(0), strict=True):
+                hypothesis.log_probability = float(total)
+        return [
+            sorted(hypotheses, key=attrgetter("log_probability"), reverse=True)
+            for hypotheses in beams
+        ]
 
     def _known(self, skeleton: Skeleton) -> list[Constituent]:
         parts = self._framework.constituents(self._framework.complete(skeleton))

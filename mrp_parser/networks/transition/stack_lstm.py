@@ -2,7 +2,7 @@
 
 A push is one LSTM step from the cell beneath, and a pop uncovers that cell. The trace
 sorts the pushes of a whole batch into waves, and each wave is one call per structure.
-Without composition there are as many waves as the deepest structure has items, however
+Without composition there are as many waves as the deepest structure has elements, however
 long the derivations are. With it, a node depends on earlier outputs, and waves follow
 the steps.
 """
@@ -18,9 +18,9 @@ from more_itertools import constrained_batches
 from overrides import overrides
 from torch import Tensor, nn
 
-from mrp_parser.decoders.transition.features import Ids
+from mrp_parser.arrays import Ids
 from mrp_parser.decoders.transition.system import TransitionSystem
-from mrp_parser.decoders.transition.trace import STRUCTURES, Cells, Items, States, Steps
+from mrp_parser.decoders.transition.trace import STRUCTURES, Cells, Elements, States, Steps
 from mrp_parser.networks.tensors import Words, on_device
 from mrp_parser.networks.transition.cells import StackCell, tanh
 from mrp_parser.networks.transition.recurrence import SharedWeights, Table
@@ -39,9 +39,9 @@ def _in_groups(waves: list[Wave], cells: Callable[[Wave], int]) -> Iterator[tupl
 @dataclass
 class StackLstmMemory:
     device: torch.device
-    items: Table
+    elements: Table
     cells: Table  # as `StackCell` lays them out
-    shares: Table  # by cell, what it adds to a state's vector when it is on top
+    summands: Table  # by cell, what it adds to a state's vector when it is on top
     linear: SharedWeights
     dropout: Tensor | None  # one mask per sentence: (structures, sentences, masks * hidden_dim)
     # The history LSTM's hidden states, then its memories, for the states from `first_state` on.
@@ -133,9 +133,9 @@ class StackLstm(StateEncoder):
         capacity = _CELLS_PER_TOKEN * len(words.vectors)
         return StackLstmMemory(
             device=words.vectors.device,
-            items=Table(words.vectors, capacity),
+            elements=Table(words.vectors, capacity),
             cells=Table(nn.functional.pad(self.empty, (0, self.empty.size(1))), capacity),
-            shares=Table(torch.stack([output(top) for output, top in tops]), capacity),
+            summands=Table(torch.stack([output(top) for output, top in tops]), capacity),
             linear=SharedWeights(),
             dropout=dropout,
             history=words.vectors.new_zeros(1, 2 * self.num_layers * self.hidden_dim),
@@ -151,11 +151,11 @@ class StackLstm(StateEncoder):
 
     def _summarize(self, memory: StackLstmMemory, steps: Steps, history: Tensor) -> Tensor:
         pushed: list[list[tuple[Ids, Tensor]]] = [[] for _ in STRUCTURES]
-        # From one wave with items to the next, the structures do not depend on each other.
-        starts = [index for index, wave in enumerate(steps.waves) if wave.items or not index]
+        # From one wave with elements to the next, the structures do not depend on each other.
+        starts = [index for index, wave in enumerate(steps.waves) if wave.elements or not index]
         for start, end in pairwise([*starts, len(steps.waves)]):
-            if items := steps.waves[start].items:
-                self._make_items(memory, items)
+            if elements := steps.waves[start].elements:
+                self._make_elements(memory, elements)
             for structure, found in enumerate(pushed):
                 waves = steps.waves[start:end]
                 if cells := [wave.cells[structure] for wave in waves if structure in wave.cells]:
@@ -163,28 +163,28 @@ class StackLstm(StateEncoder):
         for output, found in zip(self.outputs, pushed, strict=False):
             for group in _in_groups(found, lambda wave: len(wave[0])):
                 ids, tops = zip(*group, strict=True)
-                memory.shares.write(numpy.concatenate(ids), output(torch.cat(tops)))
+                memory.summands.write(numpy.concatenate(ids), output(torch.cat(tops)))
         states = steps.states
-        shares = memory.shares.read(numpy.stack([states.stack, states.parked, states.buffer], 1))
-        vectors: Tensor = shares + self.outputs[-1](history)
+        summands = memory.summands.read(numpy.stack([states.stack, states.list, states.buffer], 1))
+        vectors: Tensor = summands + self.outputs[-1](history)
         return vectors
 
-    def _make_items(self, memory: StackLstmMemory, items: Items) -> None:
+    def _make_elements(self, memory: StackLstmMemory, elements: Elements) -> None:
         if self.composing:
-            stack, parked, buffer = (
+            stack, list_, buffer = (
                 memory.cells.read(cells)[:, self._top_layer]
-                for cells in (items.stack, items.parked, items.buffer)
+                for cells in (elements.stack, elements.list, elements.buffer)
             )
-            history = memory.history_of(items.state)[:, self._top_layer]
+            history = memory.history_of(elements.state)[:, self._top_layer]
             # The side that holds the node comes first, so one layer serves both directions.
-            is_s0 = on_device(items.on_stack[:, None] > 0, memory.device)
+            is_s0 = on_device(elements.on_stack[:, None] > 0, memory.device)
             own, other = stack.where(is_s0, buffer), buffer.where(is_s0, stack)
-            action = self.actions(on_device(items.action, memory.device))
-            parts = [own, other, parked, history, action]
+            action = self.actions(on_device(elements.action, memory.device))
+            parts = [own, other, list_, history, action]
         else:
-            parts = [memory.items.read(items.word)]
-        parts.append(self.kinds(on_device(items.kind, memory.device)))
-        memory.items.write(items.id, tanh(memory.linear(self.node, torch.cat(parts, dim=1))))
+            parts = [memory.elements.read(elements.word)]
+        parts.append(self.kinds(on_device(elements.kind, memory.device)))
+        memory.elements.write(elements.id, tanh(memory.linear(self.node, torch.cat(parts, dim=1))))
 
     def _push(
         self, memory: StackLstmMemory, structure: int, waves: list[Cells]
@@ -192,8 +192,8 @@ class StackLstm(StateEncoder):
         """Gives each wave's cells with their top layer's output."""
         cell = cast(StackCell, self.cells[structure])
         for group in _in_groups(waves, lambda cells: len(cells.id)):
-            items = memory.items.read(numpy.concatenate([cells.item for cells in group]))
-            inputs = cell.project(items, memory.linear).split([len(cells.id) for cells in group])
+            elements = memory.elements.read(numpy.concatenate([cells.element for cells in group]))
+            inputs = cell.project(elements, memory.linear).split([len(cells.id) for cells in group])
             for cells, projected in zip(group, inputs, strict=True):
                 dropout: tuple[Tensor, ...] = ()
                 if memory.dropout is not None:

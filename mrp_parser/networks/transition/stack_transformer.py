@@ -15,9 +15,9 @@ import torch
 from overrides import overrides
 from torch import Tensor, nn
 
-from mrp_parser.decoders.transition.features import Ids
+from mrp_parser.arrays import Ids
 from mrp_parser.decoders.transition.system import TransitionSystem
-from mrp_parser.decoders.transition.trace import STRUCTURES, Items, Steps
+from mrp_parser.decoders.transition.trace import STRUCTURES, Elements, Steps
 from mrp_parser.errors import MrpParserError
 from mrp_parser.networks.tensors import Words, on_device
 from mrp_parser.networks.transition.recurrence import Table
@@ -28,24 +28,24 @@ _WORDS, _HISTORY = "words", "history"
 
 
 class _Layer(nn.Module):
-    """`heads` says how many of the heads over items have each view."""
+    """`heads` says how many of the heads over elements have each view."""
 
     def __init__(self, input_dim: int, width: int, heads: Counter[str], dropout: float) -> None:
         super().__init__()
         self.heads = heads
         self.head_dim = width // heads.total()
         self.history = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
-        self.item_queries = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
-        self.items = nn.ModuleDict(
+        self.element_queries = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
+        self.elements = nn.ModuleDict(
             {view: nn.Linear(input_dim, 2 * n * self.head_dim) for view, n in heads.items()}
         )
-        self.history_output, self.item_output = nn.Linear(width, width), nn.Linear(width, width)
+        self.history_output, self.element_output = nn.Linear(width, width), nn.Linear(width, width)
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
         self.dropout = nn.Dropout(dropout)
         # A fresh layer should disturb its input little.
-        for output in self.history_output, self.item_output, self.feed_forward[-1]:
+        for output in self.history_output, self.element_output, self.feed_forward[-1]:
             for parameter in output.parameters():
                 parameter.detach().mul_(0.1)
 
@@ -65,9 +65,11 @@ class _Layer(nn.Module):
         tables[_HISTORY].write(ids, keys_and_values)
         states = states + self.dropout(self.history_output(attend(_HISTORY, queries)))
 
-        parts = self.item_queries(states).split([n * self.head_dim for n in self.heads.values()], 1)
+        parts = self.element_queries(states).split(
+            [n * self.head_dim for n in self.heads.values()], 1
+        )
         seen = torch.cat([attend(*pair) for pair in zip(self.heads, parts, strict=True)], dim=1)
-        states = states + self.dropout(self.item_output(seen))
+        states = states + self.dropout(self.element_output(seen))
         outputs: Tensor = states + self.dropout(self.feed_forward(states))
         return outputs
 
@@ -76,8 +78,8 @@ class _Layer(nn.Module):
 class StackTransformerMemory:
     words: Tensor
     tables: list[dict[str, Table]]  # for each layer and view, keys and values
-    items: Table  # item i is in row i + 1, after a row of zeros
-    cells: Paths  # items, by cell
+    elements: Table  # element i is in row i + 1, after a row of zeros
+    cells: Paths  # elements, by cell
     history: Paths  # states, by state
     starts: Ids  # of the sentences in `words`
     lengths: Ids
@@ -91,12 +93,12 @@ class StackTransformer(StateEncoder):
 
     hidden_dim, num_layers, dropout : the decoder.
     heads : what each head over the sentence sees: "stack", "list", "buffer" or "words".
-    max_depth : how many items from the top of its structure a head sees.
+    max_depth : how many elements from the top of its structure a head sees.
     depth_positions : whether those heads learn a preference for each depth. Otherwise they
         see unordered sets.
     history_window : how many of the latest actions each layer sees. With `max_depth`, it
         keeps a step's cost from growing with the derivation.
-    top_items : how many items from the top of each structure that has a head are added to
+    top_items : how many elements from the top of each structure that has a head are added to
         the decoder's input and output. Learning to attend to them takes long on little data.
     """
 
@@ -157,28 +159,28 @@ class StackTransformer(StateEncoder):
 
         sentences, device = len(words.lengths), words.vectors.device
         owners = numpy.arange(sentences).repeat(words.lengths)
-        items = Grid(
+        elements = Grid(
             numpy.concatenate([owners, *(owners[n.word] for n in _nodes(steps))]), sentences
         )
         queries = Grid(states.sentence, sentences)
         positions = Grid(numpy.append(0, states.sentence), sentences)
         views = {
-            view: Masked(path, queries, positions if view == _HISTORY else items, device)
+            view: Masked(path, queries, positions if view == _HISTORY else elements, device)
             for view, path in paths.items()
         }
         return self._decode(memory, steps, paths, views)
 
     @overrides
     def start(self, words: Words) -> StackTransformerMemory:
-        items = words.vectors
+        elements = words.vectors
         return StackTransformerMemory(
-            words=items,
+            words=elements,
             tables=[
                 {view: Table(rows) for view, rows in layer.items()}
-                | {_HISTORY: Table(items.new_zeros(1, 2 * self.hidden_dim))}
-                for layer in self._keys_and_values(items)
+                | {_HISTORY: Table(elements.new_zeros(1, 2 * self.hidden_dim))}
+                for layer in self._keys_and_values(elements)
             ],
-            items=Table(nn.functional.pad(items, (0, 0, 1, 0))),
+            elements=Table(nn.functional.pad(elements, (0, 0, 1, 0))),
             cells=Paths(self.max_depth, roots=len(STRUCTURES)),
             history=Paths(self.history_window, roots=1),
             starts=words.starts,
@@ -207,8 +209,8 @@ class StackTransformer(StateEncoder):
         if self._tops:
             nothing = numpy.full(len(actions), -1)
             tops = [paths[v][:, n] if n < paths[v].shape[1] else nothing for v, n in self._tops]
-            items = memory.items.read(numpy.stack(tops, 1).ravel() + 1).view(len(actions), -1)
-            into_decoder, past_decoder = self.shortcut(items).tensor_split([self.hidden_dim], 1)
+            elements = memory.elements.read(numpy.stack(tops, 1).ravel() + 1).view(len(actions), -1)
+            into_decoder, past_decoder = self.shortcut(elements).tensor_split([self.hidden_dim], 1)
             states = states + into_decoder
         biases = dict(self.biases.items())
         for layer, tables in zip(self.layers, memory.tables, strict=True):
@@ -216,20 +218,22 @@ class StackTransformer(StateEncoder):
         outputs: Tensor = self.output(states) + past_decoder
         return outputs
 
-    def _keys_and_values(self, items: Tensor) -> list[dict[str, Tensor]]:
+    def _keys_and_values(self, elements: Tensor) -> list[dict[str, Tensor]]:
         layers = (layer for layer in self.layers if isinstance(layer, _Layer))
-        return [{view: linear(items) for view, linear in layer.items.items()} for layer in layers]
+        return [
+            {view: linear(elements) for view, linear in layer.elements.items()} for layer in layers
+        ]
 
     def _follow(self, memory: StackTransformerMemory, steps: Steps) -> dict[str, Ids]:
-        """Take in the new items and cells. Returns each view's paths through the items."""
+        """Take in the new elements and cells. Returns each view's paths through the elements."""
         states = steps.states
         for nodes in _nodes(steps):
             self._add_nodes(memory, nodes)
         for wave in steps.waves:
             for cells in wave.cells.values():
-                memory.cells.add(cells.id, cells.parent, cells.item)
+                memory.cells.add(cells.id, cells.parent, cells.element)
 
-        tops = zip(STRUCTURES, (states.stack, states.parked, states.buffer), strict=True)
+        tops = zip(STRUCTURES, (states.stack, states.list, states.buffer), strict=True)
         paths = {view: memory.cells[cells] for view, cells in tops if view in self.heads}
         if _WORDS in self.heads:
             owners = states.sentence[:, None]
@@ -238,15 +242,15 @@ class StackTransformer(StateEncoder):
             paths[_WORDS] = numpy.where(tokens < lengths, memory.starts[owners] + tokens, -1)
         return paths
 
-    def _add_nodes(self, memory: StackTransformerMemory, nodes: Items) -> None:
+    def _add_nodes(self, memory: StackTransformerMemory, nodes: Elements) -> None:
         words, kinds = (on_device(ids, memory.words.device) for ids in (nodes.word, nodes.kind))
         vectors = memory.words.index_select(0, words) + self.kinds(kinds)
         for tables, layer in zip(memory.tables, self._keys_and_values(vectors), strict=True):
             for view, rows in layer.items():
                 tables[view].write(nodes.id, rows)
-        memory.items.write(nodes.id + 1, vectors)
+        memory.elements.write(nodes.id + 1, vectors)
 
 
-def _nodes(steps: Steps) -> list[Items]:
+def _nodes(steps: Steps) -> list[Elements]:
     """Without composition, they are all in the first wave."""
-    return [wave.items for wave in steps.waves if wave.items]
+    return [wave.elements for wave in steps.waves if wave.elements]

@@ -17,7 +17,7 @@ class StateEncoder(nn.Module, Registrable, ABC):
     of a state's vector, and `system`, the transition system.
     """
 
-    # Whether the trace must renew a node's item whenever an action adds to the node.
+    # Whether the trace must renew a node's element whenever an action adds to the node.
     composing: bool = False
 
     @abstractmethod

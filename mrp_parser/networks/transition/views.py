@@ -1,4 +1,4 @@
-"""Attention in which each state sees its own list of keys, such as the items on its stack.
+"""Attention in which each state sees its own list of keys, such as the elements on its stack.
 
 The lists are *paths*: (states, depth) numbers of rows in a table of keys and values,
 top first and padded with -1. `Gathered` copies those rows, which suits one step.
@@ -12,7 +12,7 @@ import numpy
 import torch
 from torch import Tensor, nn
 
-from mrp_parser.decoders.transition.features import Ids
+from mrp_parser.arrays import Ids
 from mrp_parser.networks.tensors import on_device
 from mrp_parser.networks.transition.recurrence import Table
 

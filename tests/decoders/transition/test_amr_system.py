@@ -42,7 +42,7 @@ def test_the_derivation_in_the_module_docstring():
 
 @given(skeletons())
 def test_the_oracle_builds_every_graph_but_for_its_loops(gold):
-    assert facts(SYSTEM.derive(gold)[1]) == facts(SYSTEM.nearest(gold))
+    assert facts(SYSTEM.derive(gold)[1]) == facts(SYSTEM.buildable(gold))
 
 
 @given(st.text('ai5-"(/:~ ', min_size=1, max_size=9).filter(str.strip), st.integers(0, 1 << 32))
@@ -55,7 +55,7 @@ def test_any_legal_actions_end_in_a_graph_that_penman_holds(text, seed):
         moves = list(dict.fromkeys(SYSTEM.actions[action].move for action in legal))
         move = rng.choice(moves)
         SYSTEM.apply(state, rng.choice([a for a in legal if SYSTEM.actions[a].move is move]))
-    graph = framework.decode(state.skeleton(), sentence)
+    graph = framework.to_graph(state.skeleton(), sentence)
     assert graph.nodes and problems(graph) == []
     assert len(graph.to_penman().instances()) == len(graph.nodes)
     assert penman.encode(graph)

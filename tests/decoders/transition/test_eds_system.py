@@ -64,7 +64,7 @@ def test_the_derivation_in_the_module_docstring():
 
 @given(skeletons())
 def test_random_graphs_replay(gold):
-    assert facts(SYSTEM.derive(gold)[1]) == facts(SYSTEM.nearest(gold))
+    assert facts(SYSTEM.derive(gold)[1]) == facts(SYSTEM.buildable(gold))
 
 
 @given(skeletons())

@@ -5,7 +5,7 @@ import torch
 
 from mrp_parser.decoders.transition.search import search
 from mrp_parser.decoders.transition.systems.arc_standard import ArcStandard
-from mrp_parser.decoders.transition.trace import Parse, Trace
+from mrp_parser.decoders.transition.trace import Hypothesis, Trace
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.networks.tensors import log_softmax_over, masks
 from mrp_parser.plugin.model import _content
@@ -27,15 +27,15 @@ def scorer(seed):
 
 def started(lengths):
     trace = Trace(SYSTEM, lengths)
-    return [Parse(trace, row) for row in range(len(lengths))]
+    return [Hypothesis(trace, row) for row in range(len(lengths))]
 
 
-def derivations(parse, score, greedy=False):
-    if not parse.observe():
-        return [(parse.log_probability, parse.actions)]
-    (scores,), found = score(parse.trace.take()), []
+def derivations(hypothesis, score, greedy=False):
+    if not hypothesis.observe():
+        return [(hypothesis.log_probability, hypothesis.actions)]
+    (scores,), found = score(hypothesis.trace.take()), []
     for action in scores.argmax()[None] if greedy else scores.isfinite().nonzero():
-        (twin := parse.fork()).apply(int(action), float(scores[action]))
+        (twin := hypothesis.fork()).apply(int(action), float(scores[action]))
         found += derivations(twin, score, greedy)
     return sorted(found, reverse=True)
 
@@ -44,12 +44,14 @@ def derivations(parse, score, greedy=False):
 @pytest.mark.parametrize(("width", "margin"), [(1, 2.0), (1000, 1000.0)])
 def test_the_narrowest_beam_is_greedy_and_the_widest_is_exact(seed, width, margin):
     ranked = search(started(LENGTHS), scorer(seed), width, margin)
-    for parses, length in zip(ranked, LENGTHS, strict=True):
+    for hypotheses, length in zip(ranked, LENGTHS, strict=True):
         expected = derivations(started([length])[0], scorer(seed), greedy=width == 1)
-        assert [parse.log_probability for parse in parses] == pytest.approx(
+        assert [hypothesis.log_probability for hypothesis in hypotheses] == pytest.approx(
             [p for p, _ in expected]
         )
-        assert sorted(parse.actions for parse in parses) == sorted(a for _, a in expected)
+        assert sorted(hypothesis.actions for hypothesis in hypotheses) == sorted(
+            a for _, a in expected
+        )
 
 
 def test_a_margin_of_nothing_leaves_the_greedy_parse():
@@ -64,24 +66,24 @@ def test_forked_parses_score_as_they_would_alone(build_parser, tensors, name):
     batch = tensors(reader, model, [reader.text_to_instance(Graph("1", "Owls hunt"))])
     words = model.encode_words(batch["words"], batch["sentence"])
     with pytest.MonkeyPatch.context() as patch:
-        apply = Parse.apply
+        apply = Hypothesis.apply
 
-        def recording(parse, macro, score):
-            parse.taken = (*getattr(parse, "taken", ()), macro)
-            apply(parse, macro, score)
+        def recording(hypothesis, macro, score):
+            hypothesis.taken = (*getattr(hypothesis, "taken", ()), macro)
+            apply(hypothesis, macro, score)
 
-        patch.setattr(Parse, "apply", recording)
-        (parses,) = model.decode(words, model._start(words), width=4, margin=50.0)
-    assert len(parses) > 1
-    for parse in parses:
+        patch.setattr(Hypothesis, "apply", recording)
+        (hypotheses,) = model.decode(words, model._start(words), width=4, margin=50.0)
+    assert len(hypotheses) > 1
+    for hypothesis in hypotheses:
         (alone,) = model._start(words)
-        for macro in parse.taken:
+        for macro in hypothesis.taken:
             alone.observe()
             alone.apply(macro)
         steps = alone.trace.take()
         scores = model.action_scorer(model.state_encoder(words, steps), steps)
-        total = scores[range(len(scores)), parse.taken].sum()
-        assert parse.log_probability == pytest.approx(float(total), abs=1e-2)
+        total = scores[range(len(scores)), hypothesis.taken].sum()
+        assert hypothesis.log_probability == pytest.approx(float(total), abs=1e-2)
 
 
 def test_n_best_tells_units_apart_by_their_words():

@@ -45,7 +45,7 @@ def shape(skeleton):
 
 def assert_valid(skeleton):
     sentence = Ucca().sentence(Graph("1", " ".join("w" * skeleton.length)))
-    graph = Ucca().decode(Ucca().complete(skeleton), sentence)
+    graph = Ucca().to_graph(Ucca().complete(skeleton), sentence)
     assert problems(graph) == []
     anchors = sorted(anchor for node in graph.nodes for anchor in node.anchors)
     assert anchors == [token[1:3] for token in sentence.tokens]
@@ -60,9 +60,9 @@ def test_the_derivation_in_the_module_docstring():
 
 @given(skeletons())
 def test_the_oracle_builds_the_nearest_hierarchy(gold):
-    nearest = SYSTEM.nearest(gold)
-    assert shape(SYSTEM.derive(gold)[1]) == shape(nearest) == shape(SYSTEM.nearest(nearest))
-    assert_valid(nearest)
+    buildable = SYSTEM.buildable(gold)
+    assert shape(SYSTEM.derive(gold)[1]) == shape(buildable) == shape(SYSTEM.buildable(buildable))
+    assert_valid(buildable)
 
 
 @given(skeletons())
@@ -80,14 +80,14 @@ def test_any_legal_actions_end_in_a_valid_graph(length, seed, system_class):
         system.apply(state, rng.choice(legal))
     built = state.skeleton()
     assert_valid(built)
-    children = [arc.target for arc in built.arcs if not units.is_remote(arc.label)]
+    children = [arc.target for arc in built.arcs if not units.is_remote(arc.role)]
     assert len(children) == len(set(children))
 
 
 @given(skeletons())
 def test_a_constituent_reaches_over_the_tokens_below_it(skeleton):
     tree = units.hierarchy(skeleton)
-    primary = [arc for arc in tree.arcs if not units.is_remote(arc.label)]
+    primary = [arc for arc in tree.arcs if not units.is_remote(arc.role)]
 
     def below(unit):
         children = (arc.target for arc in primary if arc.source == unit)

@@ -13,8 +13,8 @@ from mrp_parser.decoders.transition.systems import (
     arc_standard,
     attach,
     list_arc_eager,
-    trees,
 )
+from mrp_parser.graphs import trees
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
 
 TREE_SYSTEMS = ["arc_standard", "arc_eager", "arc_eager_dynamic", "swap"]
@@ -40,8 +40,8 @@ def after(system, state, action):
 
 
 def key(state):
-    piles = state.stack, state.parked, state.buffer
-    return *(tuple(pile.items) for pile in piles), facts(state)
+    piles = state.stack, state.list, state.buffer
+    return *(tuple(pile.elements) for pile in piles), facts(state)
 
 
 def buildable(system, length):
@@ -87,8 +87,8 @@ def is_projective(tree):
     return not crossing([*(arc[:2] for arc in tree.arcs), (-1, tree.tops[0])])
 
 
-def subsets(items):
-    return [part for size in range(len(items) + 1) for part in combinations(items, size)]
+def subsets(elements):
+    return [part for size in range(len(elements) + 1) for part in combinations(elements, size)]
 
 
 def all_graphs(length):
@@ -98,7 +98,7 @@ def all_graphs(length):
 
 
 def derivation(name, gold):
-    system = SYSTEMS[name]([None], list(dict.fromkeys(arc.label for arc in gold.arcs)))
+    system = SYSTEMS[name]([None], list(dict.fromkeys(arc.role for arc in gold.arcs)))
     return " ".join(str(system.actions[action]) for action in system.derive(gold)[0])
 
 
@@ -141,7 +141,7 @@ def test_a_tree_system_covers_its_trees_and_no_others(name, length):
     assert found == covered
     for tree in gold:
         built = system.derive(tree)[1]
-        assert facts(built) == facts(system.nearest(tree)) and facts(built) in covered
+        assert facts(built) == facts(system.buildable(tree)) and facts(built) in covered
         assert (facts(built) == facts(tree)) == (facts(tree) in covered)
 
 
@@ -210,9 +210,9 @@ def graphs(draw):
 @given(gold=graphs())
 def test_the_oracle_builds_the_nearest_graph(name, gold):
     system = SYSTEMS[name]([None], "ab")
-    nearest = system.nearest(gold)
-    assert facts(system.derive(gold)[1]) == facts(nearest) == facts(system.nearest(nearest))
-    assert name not in TREE_SYSTEMS or is_tree(nearest)
+    buildable = system.buildable(gold)
+    assert facts(system.derive(gold)[1]) == facts(buildable) == facts(system.buildable(buildable))
+    assert name not in TREE_SYSTEMS or is_tree(buildable)
 
 
 @pytest.mark.parametrize("name", WORD_SYSTEMS)

@@ -11,7 +11,13 @@ move of their own. "Owls don't hunt":
 from collections.abc import Iterator
 
 from mrp_parser.decoders.transition.state import State
-from mrp_parser.decoders.transition.system import Label, Move, Oracle, TransitionSystem, Wish
+from mrp_parser.decoders.transition.system import (
+    Label,
+    Move,
+    MoveAndLabel,
+    Oracle,
+    TransitionSystem,
+)
 from mrp_parser.decoders.transition.systems import nodes
 from mrp_parser.decoders.transition.systems.nodes import SHIFT, TOP
 from mrp_parser.graphs.skeleton import Skeleton, Span
@@ -22,7 +28,7 @@ MAX_CONCEPTS_PER_SPAN = 20
 
 def _span(state: State) -> Span:
     """The token b0 with those that have been merged into it."""
-    buffer = state.buffer.items
+    buffer = state.buffer.elements
     return Span(state.b0, (buffer[-2] if len(buffer) > 1 else state.length) - 1)
 
 
@@ -51,7 +57,7 @@ class Merge(Move):
     name = "MERGE"
 
     def allowed(self, state: State) -> bool:
-        return state.b0 not in state.vertices and len(state.buffer.items) > 1
+        return state.b0 not in state.vertices and len(state.buffer.elements) > 1
 
     def apply(self, state: State, label: Label) -> None:
         first, _ = state.buffer.pop(), state.buffer.pop()
@@ -93,12 +99,12 @@ class Reduce(nodes.Reduce):
 
 
 class Cache(nodes.Pass):
-    """Park s0, so that the concept b0 can meet the one beneath."""
+    """Move s0 to the list, so that the concept b0 can meet the one beneath."""
 
     name = "CACHE"
 
     def allowed(self, state: State) -> bool:
-        return state.b0 in state.vertices and len(state.stack.items) > 1
+        return state.b0 in state.vertices and len(state.stack.elements) > 1
 
 
 DROP, MERGE, CONFIRM, NEWNODE = Drop(), Merge(), Confirm(), NewNode()
@@ -108,19 +114,20 @@ _MEETING = nodes.MeetingMoves(LEFT_EDGE, RIGHT_EDGE, CACHE, REDUCE)
 
 class AmrSystem(TransitionSystem):
     name = "amr"
+    frameworks = ("amr",)
     moves = (DROP, MERGE, CONFIRM, NEWNODE, LEFT_EDGE, RIGHT_EDGE, TOP, SHIFT, CACHE, REDUCE)
 
-    def nearest(self, gold: Skeleton) -> Skeleton:
+    def buildable(self, gold: Skeleton) -> Skeleton:
         return gold._replace(arcs=tuple(arc for arc in gold.arcs if arc.source != arc.target))
 
     def oracle(self, gold: Skeleton) -> Oracle:
-        return AmrOracle(self, self.nearest(gold))
+        return AmrOracle(self, self.buildable(gold))
 
 
 class AmrOracle(nodes.NodeOracle):
     """Expects spans that are equal or apart. A span's first vertex is the one to be confirmed."""
 
-    def wishes(self, state: State) -> Iterator[Wish]:
+    def preferences(self, state: State) -> Iterator[MoveAndLabel]:
         uncreated = self.uncreated[state.reached]
         if uncreated:
             yield NEWNODE, self.next_kind(state)

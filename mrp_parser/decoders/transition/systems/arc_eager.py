@@ -13,14 +13,14 @@ cost, in any state, and the static one takes the first of them.
 from collections.abc import Iterator
 
 from mrp_parser.decoders.transition.state import State
-from mrp_parser.decoders.transition.system import ActionSet, Oracle, Wish
+from mrp_parser.decoders.transition.system import ActionSet, MoveAndLabel, Oracle
 from mrp_parser.decoders.transition.systems import words
 from mrp_parser.decoders.transition.systems.trees import TreeOracle, TreeSystem
 from mrp_parser.graphs.skeleton import Skeleton
 
 
-def _in_buffer(state: State, item: int) -> bool:
-    return state.b0 <= item < state.length
+def _in_buffer(state: State, element: int) -> bool:
+    return state.b0 <= element < state.length
 
 
 def _dependents_in_buffer(state: State, gold: TreeOracle) -> int:
@@ -37,7 +37,7 @@ def _dependents_on_stack(state: State, gold: TreeOracle) -> int:
 def _head_on_stack(state: State, gold: TreeOracle) -> bool:
     """Of b0. A top hides the root for good."""
     head = gold.heads[state.b0]
-    return not state.tops if head == words.root(state) else head in state.stack.items
+    return not state.tops if head == words.root(state) else head in state.stack.elements
 
 
 class LeftArc(words.ArcMove):
@@ -122,7 +122,7 @@ class DynamicArcEager(ArcEager):
 
 
 class StaticOracle(TreeOracle):
-    def wishes(self, state: State) -> Iterator[Wish]:
+    def preferences(self, state: State) -> Iterator[MoveAndLabel]:
         """The actions without cost."""
         for move in MOVES:
             if not move.allowed(state) or move.cost(state, self):
@@ -132,10 +132,12 @@ class StaticOracle(TreeOracle):
                 continue
             head, word = move.ends(state)
             # A word that cannot get its own head any more may take any, with any label.
-            for label in [self.labels[word]] if self.heads[word] == head else self.system.roles:
+            for label in [self.roles[word]] if self.heads[word] == head else self.system.roles:
                 yield move, label
 
 
 class DynamicOracle(StaticOracle):
     def right_actions(self, state: State) -> ActionSet:
-        return sum(1 << self.system.action_ids[wish] for wish in self.wishes(state))
+        return sum(
+            1 << self.system.action_ids[preference] for preference in self.preferences(state)
+        )

@@ -8,7 +8,7 @@ The last word waits in the buffer until the stack is used up, so every parse end
 from collections.abc import Iterator
 
 from mrp_parser.decoders.transition.state import NOTHING, State
-from mrp_parser.decoders.transition.system import Oracle, Wish
+from mrp_parser.decoders.transition.system import MoveAndLabel, Oracle
 from mrp_parser.decoders.transition.systems import words
 from mrp_parser.decoders.transition.systems.trees import TreeOracle, TreeSystem
 from mrp_parser.graphs.skeleton import Skeleton
@@ -16,7 +16,7 @@ from mrp_parser.graphs.skeleton import Skeleton
 
 class Shift(words.Shift):
     def allowed(self, state: State) -> bool:
-        return len(state.buffer.items) > 1 or state.s0 == NOTHING
+        return len(state.buffer.elements) > 1 or state.s0 == NOTHING
 
 
 class LeftArc(words.ArcMove):
@@ -48,7 +48,7 @@ class RootArc(RightArc):
     name, labelled_by = "RIGHT-ARC(ROOT)", None
 
     def allowed(self, state: State) -> bool:
-        return state.s0 == words.root(state) and len(state.buffer.items) == 1
+        return state.s0 == words.root(state) and len(state.buffer.elements) == 1
 
 
 SHIFT, LEFT_ARC, RIGHT_ARC, ROOT_ARC = Shift(), LeftArc(), RightArc(), RootArc()
@@ -63,11 +63,11 @@ class ArcStandard(TreeSystem):
 
 
 class ArcStandardOracle(TreeOracle):
-    def wishes(self, state: State) -> Iterator[Wish]:
+    def preferences(self, state: State) -> Iterator[MoveAndLabel]:
         s0, b0 = state.s0, state.b0
         if self.heads[s0] == b0:
-            yield LEFT_ARC, self.labels[s0]
+            yield LEFT_ARC, self.roles[s0]
         if self.heads[b0] == s0 and self.has_its_dependents(state, b0):
             yield ROOT_ARC, None
-            yield RIGHT_ARC, self.labels[b0]
+            yield RIGHT_ARC, self.roles[b0]
         yield SHIFT, None

@@ -1,6 +1,6 @@
 """Left-Attach and Right-Attach (Sagae and Tsujii 2008), for several heads per word.
 
-Arcs join s0 and s1, the item beneath it. LEFT-ARC and RIGHT-ARC discard the dependent, and
+Arcs join s0 and s1, the element beneath it. LEFT-ARC and RIGHT-ARC discard the dependent, and
 the two ATTACH moves keep it. The system builds the graphs whose arcs do not cross, with at
 most one arc between two words. In "Owls want to hunt", "Owls" has two heads:
 
@@ -14,7 +14,7 @@ and REDUCE take its place here.
 from collections.abc import Iterator
 
 from mrp_parser.decoders.transition.state import NOTHING, State
-from mrp_parser.decoders.transition.system import Label, Move, Oracle, Wish
+from mrp_parser.decoders.transition.system import Label, Move, MoveAndLabel, Oracle
 from mrp_parser.decoders.transition.systems import swap, words
 from mrp_parser.graphs.skeleton import Arc, Skeleton
 
@@ -24,7 +24,7 @@ class _FirstArc(words.ArcMove):
 
     def allowed(self, state: State) -> bool:
         s0, s1 = state.s0, state.s1
-        return s1 != NOTHING and (s0, s1) not in state.labels and (s1, s0) not in state.labels
+        return s1 != NOTHING and (s0, s1) not in state.roles and (s1, s0) not in state.roles
 
 
 class LeftArc(_FirstArc, swap.LeftArc):
@@ -75,19 +75,20 @@ LEFT_ATTACH, RIGHT_ATTACH = LeftAttach(), RightAttach()
 
 class AttachSystem(words.WordSystem):
     name = "attach"
+    frameworks = words.GRAPHS_OVER_WORDS
     moves = (SHIFT, REDUCE, TOP, LEFT_ARC, RIGHT_ARC, LEFT_ATTACH, RIGHT_ATTACH)
     has_root, uses_s1 = False, True
 
     def is_final(self, state: State) -> bool:
         return state.b0 == state.s0 == NOTHING
 
-    def nearest(self, gold: Skeleton) -> Skeleton:
+    def buildable(self, gold: Skeleton) -> Skeleton:
         """Of two arcs that cross or join the same words, the shorter or the earlier stays."""
         kept: dict[tuple[int, int], Arc] = {}
         for arc in sorted(gold.arcs, key=lambda arc: abs(arc.source - arc.target)):
             left, right = sorted(arc[:2])
             crosses = any(a < left < b < right or left < a < right < b for a, b in kept)
-            if left != right and arc.label in self.roles and not crosses:
+            if left != right and arc.role in self.roles and not crosses:
                 kept.setdefault((left, right), arc)
         return gold._replace(arcs=tuple(kept.values()))
 
@@ -96,7 +97,7 @@ class AttachSystem(words.WordSystem):
 
 
 class AttachOracle(words.WordOracle):
-    def wishes(self, state: State) -> Iterator[Wish]:
+    def preferences(self, state: State) -> Iterator[MoveAndLabel]:
         s0, s1 = state.s0, state.s1
         if s0 in self.gold.tops:
             yield TOP, None

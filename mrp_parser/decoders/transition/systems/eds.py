@@ -18,7 +18,13 @@ from operator import attrgetter
 from more_itertools import unique_everseen
 
 from mrp_parser.decoders.transition.state import NOTHING, State
-from mrp_parser.decoders.transition.system import Label, Move, Oracle, TransitionSystem, Wish
+from mrp_parser.decoders.transition.system import (
+    Label,
+    Move,
+    MoveAndLabel,
+    Oracle,
+    TransitionSystem,
+)
 from mrp_parser.decoders.transition.systems import nodes
 from mrp_parser.decoders.transition.systems.nodes import SHIFT, TOP
 from mrp_parser.graphs.skeleton import Skeleton, Span
@@ -87,7 +93,7 @@ class Drop(Move):
     def apply(self, state: State, label: Label) -> None:
         token = state.buffer.pop()
         state.restore()
-        if not state.buffer.items:
+        if not state.buffer.elements:
             for node in list(state.unanchored):
                 state.add_span(node, Span(state.origins[node], token))
 
@@ -100,15 +106,16 @@ _MEETING = nodes.MeetingMoves(LEFT_EDGE, RIGHT_EDGE, PASS, REDUCE)
 
 class EdsSystem(TransitionSystem):
     name = "eds"
+    frameworks = ("eds",)
     moves = (START, END, LEFT_EDGE, RIGHT_EDGE, SELF_EDGE, TOP, SHIFT, DROP, PASS, REDUCE)
 
-    def nearest(self, gold: Skeleton) -> Skeleton:
+    def buildable(self, gold: Skeleton) -> Skeleton:
         return gold._replace(
-            arcs=tuple(unique_everseen(gold.arcs, key=attrgetter("source", "label")))
+            arcs=tuple(unique_everseen(gold.arcs, key=attrgetter("source", "role")))
         )
 
     def oracle(self, gold: Skeleton) -> Oracle:
-        return EdsOracle(self, self.nearest(gold))
+        return EdsOracle(self, self.buildable(gold))
 
 
 class EdsOracle(nodes.NodeOracle):
@@ -125,11 +132,11 @@ class EdsOracle(nodes.NodeOracle):
             # What the budget has kept from ending is due at the next token.
             self._ending[state.b0 + 1] += state.unanchored.intersection(self._ending[state.b0])
 
-    def wishes(self, state: State) -> Iterator[Wish]:
+    def preferences(self, state: State) -> Iterator[MoveAndLabel]:
         """The oracle's rules, in order. The preconditions decide among them."""
         token, s0 = state.reached, self.vertex_of.get(state.s0)
         if s0 is not None:
-            yield from ((SELF_EDGE, a.label) for a in self.unbuilt[s0] if a.source == a.target)
+            yield from ((SELF_EDGE, a.role) for a in self.unbuilt[s0] if a.source == a.target)
         yield from self.meeting(state, _MEETING)
         if self.uncreated[token]:
             yield START, self.next_kind(state)

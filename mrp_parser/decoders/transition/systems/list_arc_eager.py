@@ -14,7 +14,7 @@ system builds every graph without loops.
 from collections.abc import Iterable, Iterator
 
 from mrp_parser.decoders.transition.state import State
-from mrp_parser.decoders.transition.system import Label, Move, Oracle, Wish
+from mrp_parser.decoders.transition.system import Label, Move, MoveAndLabel, Oracle
 from mrp_parser.decoders.transition.systems import words
 from mrp_parser.graphs.skeleton import Skeleton
 
@@ -35,7 +35,7 @@ class NoPass(words.Reduce):
     name, optional = "NO-PASS", True
 
     def apply(self, state: State, label: Label) -> None:
-        state.parked.push(state.stack.pop())
+        state.list.push(state.stack.pop())
 
 
 class ArcThen(words.ArcMove):
@@ -53,7 +53,7 @@ class ArcThen(words.ArcMove):
         return (state.b0, state.s0) if self._leftward else (state.s0, state.b0)
 
     def barred_labels(self, state: State) -> Iterable[Label]:
-        return state.labels.get(self.ends(state), ())
+        return state.roles.get(self.ends(state), ())
 
     def rearrange(self, state: State) -> None:
         if self._then:
@@ -76,13 +76,14 @@ ROOT_SHIFT = RootShift("RIGHT-SHIFT(ROOT)", NO_SHIFT)
 
 class ListArcEager(words.WordSystem):
     name = "list_arc_eager"
+    frameworks = words.GRAPHS_OVER_WORDS
     moves = (
         *(NO_SHIFT, NO_REDUCE, NO_PASS, ROOT_SHIFT),
         *(LEFT_REDUCE, LEFT_PASS, LEFT_STAY, RIGHT_SHIFT, RIGHT_PASS, RIGHT_STAY),
     )
 
-    def nearest(self, gold: Skeleton) -> Skeleton:
-        arcs = (a for a in gold.arcs if a.source != a.target and a.label in self.roles)
+    def buildable(self, gold: Skeleton) -> Skeleton:
+        arcs = (a for a in gold.arcs if a.source != a.target and a.role in self.roles)
         return gold._replace(arcs=tuple(dict.fromkeys(arcs)))
 
     def oracle(self, gold: Skeleton) -> Oracle:
@@ -90,7 +91,7 @@ class ListArcEager(words.WordSystem):
 
 
 class ListOracle(words.WordOracle):
-    def wishes(self, state: State) -> Iterator[Wish]:
+    def preferences(self, state: State) -> Iterator[MoveAndLabel]:
         s0, b0 = state.s0, state.b0
         is_top, unbuilt = b0 in self.gold.tops, self.unbuilt(state, b0)
         # Both ends of an arc are s0 and b0, or one is deeper, or one is later in the buffer.

@@ -1,7 +1,7 @@
 """What the list-based systems share whose nodes are created: those of EDS and AMR.
 
 A new node stands at the front of the buffer, as b0. It meets s0, the top of the stack,
-and deeper nodes as those above them are parked or discarded. Then it joins them.
+and deeper nodes as those above them are passed to the list or discarded. Then it joins them.
 """
 
 from abc import abstractmethod
@@ -10,7 +10,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from mrp_parser.decoders.transition.state import NOTHING, State
-from mrp_parser.decoders.transition.system import Label, Move, RuleOracle, TransitionSystem, Wish
+from mrp_parser.decoders.transition.system import (
+    Label,
+    Move,
+    MoveAndLabel,
+    RuleOracle,
+    TransitionSystem,
+)
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Vertex
 
 
@@ -47,8 +53,8 @@ class EdgeMove(Move):
     def barred_labels(self, state: State) -> Iterable[Label]:
         ends = self.ends(state)
         if self._one_per_role:
-            return [arc.label for arc in state.outgoing.get(ends[0], ())]
-        return state.labels.get(ends, ())
+            return [arc.role for arc in state.outgoing.get(ends[0], ())]
+        return state.roles.get(ends, ())
 
     def apply(self, state: State, label: Label) -> int:
         source, target = self.ends(state)
@@ -83,7 +89,7 @@ class Top(Move):
 
 
 class Shift(Move):
-    """Restore the parked nodes, then move the node b0 to the stack."""
+    """Restore the list's nodes, then move the node b0 to the stack."""
 
     name = "SHIFT"
 
@@ -96,7 +102,7 @@ class Shift(Move):
 
 
 class Pass(Move):
-    """Park s0."""
+    """Move s0 to the list."""
 
     name, optional = "PASS", True
 
@@ -104,7 +110,7 @@ class Pass(Move):
         return state.s0 != NOTHING
 
     def apply(self, state: State, label: Label) -> None:
-        state.parked.push(state.stack.pop())
+        state.list.push(state.stack.pop())
 
 
 class Reduce(Move):
@@ -127,7 +133,7 @@ class MeetingMoves(NamedTuple):
 
     left_edge: LeftEdge
     right_edge: RightEdge
-    park: Pass
+    pass_: Pass
     reduce: Reduce
 
 
@@ -147,14 +153,14 @@ class NodeOracle(RuleOracle):
             self.uncreated[gold.vertices[vertex].spans[0].first].append(vertex)
         self.unbuilt: list[list[Arc]] = [[] for _ in gold.vertices]
         for arc in dict.fromkeys(gold.arcs):
-            if arc.label in system.roles:
+            if arc.role in system.roles:
                 for vertex in {arc.source, arc.target}:
                     self.unbuilt[vertex].append(arc)
         self.vertex_of: dict[int, int] = {}
         self._node_of: dict[int, int] = {}
 
-    def gold_vertex(self, item: int) -> Vertex:
-        return self.gold.vertices[self.vertex_of[item]]
+    def gold_vertex(self, element: int) -> Vertex:
+        return self.gold.vertices[self.vertex_of[element]]
 
     def note(self, state: State, move: Move, label: Label) -> None:
         if isinstance(move, NodeMove):
@@ -168,7 +174,7 @@ class NodeOracle(RuleOracle):
     def next_kind(self, state: State) -> Label:
         return self.gold.vertices[self.uncreated[state.reached][-1]].kind
 
-    def meeting(self, state: State, moves: MeetingMoves) -> Iterator[Wish]:
+    def meeting(self, state: State, moves: MeetingMoves) -> Iterator[MoveAndLabel]:
         """The rules for s0 and b0. If b0 is a node, they end in one that is legal."""
         s0, b0 = self.vertex_of.get(state.s0), self.vertex_of.get(state.b0)
         if s0 is not None:
@@ -183,6 +189,6 @@ class NodeOracle(RuleOracle):
             yield moves.reduce, None
         if b0 is not None:
             for source, target, _ in self.unbuilt[b0]:
-                if self._node_of.get(target if source == b0 else source) in state.stack.items:
-                    yield moves.park, None
+                if self._node_of.get(target if source == b0 else source) in state.stack.elements:
+                    yield moves.pass_, None
             yield SHIFT, None

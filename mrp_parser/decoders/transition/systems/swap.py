@@ -1,6 +1,6 @@
 """The swap system (Nivre 2009), which builds any tree by sorting its words as it parses.
 
-Arcs join s0 and s1, the item beneath it. SWAP returns s1 to the buffer, until the words
+Arcs join s0 and s1, the element beneath it. SWAP returns s1 to the buffer, until the words
 are in an order in which no arcs cross. The oracle swaps as late as it can (Nivre,
 Kuhlmann and Hall 2009), which takes far fewer swaps.
 """
@@ -8,7 +8,13 @@ Kuhlmann and Hall 2009), which takes far fewer swaps.
 from collections.abc import Iterator
 
 from mrp_parser.decoders.transition.state import NOTHING, State
-from mrp_parser.decoders.transition.system import Label, Move, Oracle, TransitionSystem, Wish
+from mrp_parser.decoders.transition.system import (
+    Label,
+    Move,
+    MoveAndLabel,
+    Oracle,
+    TransitionSystem,
+)
 from mrp_parser.decoders.transition.systems import words
 from mrp_parser.decoders.transition.systems.trees import TreeOracle, TreeSystem
 from mrp_parser.graphs.skeleton import Skeleton
@@ -71,7 +77,7 @@ class SwapSystem(TreeSystem):
     only_projective, uses_s1 = False, True
 
     def is_final(self, state: State) -> bool:
-        return state.b0 == NOTHING and len(state.stack.items) <= 1
+        return state.b0 == NOTHING and len(state.stack.elements) <= 1
 
     def oracle(self, gold: Skeleton) -> Oracle:
         return SwapOracle(self, gold)
@@ -83,13 +89,13 @@ class SwapOracle(TreeOracle):
         self._rank = {word: rank for rank, word in enumerate(self._projective_order())}
         self._component = self._projective_components()
 
-    def wishes(self, state: State) -> Iterator[Wish]:
+    def preferences(self, state: State) -> Iterator[MoveAndLabel]:
         s0, s1, b0 = state.s0, state.s1, state.b0
         if self.heads[s1] == s0 and self.has_its_dependents(state, s1):
-            yield LEFT_ARC, self.labels[s1]
+            yield LEFT_ARC, self.roles[s1]
         if self.heads[s0] == s1 and self.has_its_dependents(state, s0):
             yield ROOT_ARC, None
-            yield RIGHT_ARC, self.labels[s0]
+            yield RIGHT_ARC, self.roles[s0]
         in_disorder = words.is_word(state, s1) and self._rank[s1] > self._rank[s0]
         if in_disorder and (b0 == NOTHING or self._component[b0] != self._component[s0]):
             yield SWAP, None

@@ -1,7 +1,7 @@
 """HIT-SCIR's transition system for UCCA (Che et al. 2019, after Hershcovich et al. 2017).
 
 The root starts on the stack. A token joins a unit by a Terminal edge, and a unit gets
-its parent from NODE or from an edge between s0 and s1. SWAP brings deeper items together,
+its parent from NODE or from an edge between s0 and s1. SWAP brings deeper elements together,
 for discontinuous units and remote edges. "Owls hunt":
 
     SHIFT NODE(Terminal) SHIFT NODE(A) REDUCE SHIFT
@@ -19,10 +19,10 @@ from mrp_parser.decoders.transition.state import NOTHING, State
 from mrp_parser.decoders.transition.system import (
     Label,
     Move,
+    MoveAndLabel,
     Oracle,
     RuleOracle,
     TransitionSystem,
-    Wish,
 )
 from mrp_parser.frameworks import units
 from mrp_parser.frameworks.units import is_remote
@@ -37,18 +37,18 @@ def _root(state: State) -> int:
     return state.length
 
 
-def _is_token(state: State, item: int) -> bool:
-    return NOTHING < item < state.length
+def _is_token(state: State, element: int) -> bool:
+    return NOTHING < element < state.length
 
 
-def _is_child(state: State, item: int) -> bool:
-    """Whether the item can have a parent unit: it is neither a token nor the root."""
-    return item > state.length
+def _is_child(state: State, element: int) -> bool:
+    """Whether the element can have a parent unit: it is neither a token nor the root."""
+    return element > state.length
 
 
 def _parent(state: State, unit: int) -> int | None:
     arcs = state.incoming.get(unit, ())
-    return next((arc.source for arc in arcs if not is_remote(arc.label)), None)
+    return next((arc.source for arc in arcs if not is_remote(arc.role)), None)
 
 
 class Shift(Move):
@@ -98,7 +98,7 @@ class TerminalEdge(TerminalNode):
 
     def apply(self, state: State, label: Label) -> int:
         token = state.stack.pop()
-        state.add_span(unit := state.stack.items[-1], Span(token, token))
+        state.add_span(unit := state.stack.elements[-1], Span(token, token))
         return unit
 
 
@@ -113,8 +113,8 @@ class _Attachment(Move):
     def takes(self, label: Label) -> bool:
         return is_remote(label) == self.remote
 
-    def _can_have_parent(self, state: State, item: int) -> bool:
-        return _is_child(state, item) and (self.remote or _parent(state, item) is None)
+    def _can_have_parent(self, state: State, element: int) -> bool:
+        return _is_child(state, element) and (self.remote or _parent(state, element) is None)
 
 
 class Node(_Attachment):
@@ -149,7 +149,7 @@ class _Edge(_Attachment):
         if parent not in state.vertices or not self._can_have_parent(state, child):
             return False
         if self.remote:
-            return not any(map(is_remote, state.labels.get((parent, child), ())))
+            return not any(map(is_remote, state.roles.get((parent, child), ())))
         ancestor: int | None = parent
         while ancestor is not None and ancestor != child:
             ancestor = _parent(state, ancestor)
@@ -196,7 +196,7 @@ class Finish(Move):
         return state.b0 == NOTHING and not _is_token(state, state.s0)
 
     def apply(self, state: State, label: Label) -> None:
-        while state.stack.items:
+        while state.stack.elements:
             state.stack.pop()
 
 
@@ -212,6 +212,7 @@ class UccaSystem(TransitionSystem):
     """A unit's kind is the label of the edge that it was created with."""
 
     name = "ucca"
+    frameworks = ("ucca",)
     moves = (
         *(SHIFT, REDUCE, FINISH, TERMINAL_NODE, TERMINAL_EDGE, SWAP),
         *(*NODES, *LEFT_EDGES, *RIGHT_EDGES),
@@ -234,18 +235,18 @@ class UccaSystem(TransitionSystem):
     def is_final(self, state: State) -> bool:
         return state.s0 == NOTHING
 
-    def nearest(self, gold: Skeleton) -> Skeleton:
+    def buildable(self, gold: Skeleton) -> Skeleton:
         """An unknown primary label gives way to any other, since the tree needs its edge."""
         gold = units.hierarchy(gold._replace(arcs=tuple(filter(self._has_use_for, gold.arcs))))
         other = next((role for role in self.roles if not is_remote(role)), None)
-        arcs = (arc if arc.label in self.roles else arc._replace(label=other) for arc in gold.arcs)
+        arcs = (arc if arc.role in self.roles else arc._replace(role=other) for arc in gold.arcs)
         return gold._replace(arcs=tuple(arcs))
 
     def _has_use_for(self, arc: Arc) -> bool:
-        return arc.label in self.roles or not is_remote(arc.label)
+        return arc.role in self.roles or not is_remote(arc.role)
 
     def oracle(self, gold: Skeleton) -> Oracle:
-        return UccaOracle(self, self.nearest(gold))
+        return UccaOracle(self, self.buildable(gold))
 
 
 class UccaOracle(RuleOracle):
@@ -266,19 +267,19 @@ class UccaOracle(RuleOracle):
         for arc in gold.arcs:
             self._unbuilt[arc.source].append(arc)
             self._unbuilt[arc.target].append(arc)
-            self._lacks[arc.source] += not is_remote(arc.label)
+            self._lacks[arc.source] += not is_remote(arc.role)
         self._unit_of = dict.fromkeys(gold.tops, gold.length)
         self._vertex_of = {unit: vertex for vertex, unit in self._unit_of.items()}
-        # The gold edge behind each wish in the current state.
-        self._wished: dict[Wish, Arc] = {}
+        # The gold edge behind each preference in the current state.
+        self._preferred_arcs: dict[MoveAndLabel, Arc] = {}
 
-    def gold_vertex(self, item: int) -> Vertex:
+    def gold_vertex(self, element: int) -> Vertex:
         return Vertex(None)  # units have no tags
 
     def note(self, state: State, move: Move, label: Label) -> None:
         if isinstance(move, TerminalNode):
             vertex = self._owner[state.s0]
-        elif arc := self._wished.get((move, label)):
+        elif arc := self._preferred_arcs.get((move, label)):
             vertex = arc.source
             self._unbuilt[arc.source].remove(arc)
             self._unbuilt[arc.target].remove(arc)
@@ -289,9 +290,9 @@ class UccaOracle(RuleOracle):
             self._vertex_of[len(state.origins)] = vertex
             self._unit_of.setdefault(vertex, len(state.origins))
 
-    def wishes(self, state: State) -> Iterator[Wish]:
-        s0, s1, stack = state.s0, state.s1, state.stack.items
-        self._wished.clear()
+    def preferences(self, state: State) -> Iterator[MoveAndLabel]:
+        s0, s1, stack = state.s0, state.s1, state.stack.elements
+        self._preferred_arcs.clear()
         if _is_token(state, s0):
             owner = self._unit_of.get(self._owner[s0])
             if owner is not None:
@@ -303,12 +304,14 @@ class UccaOracle(RuleOracle):
             if other is None or other == s1:
                 is_child = arc.target == self._vertex_of[s0]
                 moves = NODES if other is None else RIGHT_EDGES if is_child else LEFT_EDGES
-                self._wished[wish := (moves[is_remote(arc.label)], arc.label)] = arc
-                yield wish
+                self._preferred_arcs[preference := (moves[is_remote(arc.role)], arc.role)] = arc
+                yield preference
         if not self._unbuilt[vertex := self._vertex_of[s0]] and not self._lacks[vertex]:
             yield REDUCE, None
-        # This sinks s0 to its partner, or lifts out an item that has something to do.
-        if any(other is None or other in stack for item in stack for _, other in self._due(item)):
+        # This sinks s0 to its partner, or lifts out an element that has something to do.
+        if any(
+            other is None or other in stack for element in stack for _, other in self._due(element)
+        ):
             yield SWAP, None
         yield SHIFT, None
         yield FINISH, None

@@ -17,6 +17,8 @@ from mrp_parser.decoders.transition.system import (
 )
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
 
+GRAPHS_OVER_WORDS = ("sdp", "dm", "psd", "enhanced_ud")  # the frameworks that are not trees
+
 
 class WordSystem(TransitionSystem):
     has_root: ClassVar[bool] = True
@@ -35,8 +37,8 @@ def root(state: State) -> int:
     return state.length
 
 
-def is_word(state: State, item: int) -> bool:
-    return NOTHING < item < state.length
+def is_word(state: State, element: int) -> bool:
+    return NOTHING < element < state.length
 
 
 class ArcMove(Move):
@@ -94,16 +96,16 @@ class WordOracle(RuleOracle):
 
     def __init__(self, system: TransitionSystem, gold: Skeleton) -> None:
         super().__init__(system)
-        self.gold = gold = system.nearest(gold)
+        self.gold = gold = system.buildable(gold)
         # For each word, the arcs that touch it. The last entry serves the root and NOTHING.
         self._arcs: list[list[Arc]] = [[] for _ in range(gold.length + 1)]
         for arc in gold.arcs:
             self._arcs[arc.source].append(arc)
             self._arcs[arc.target].append(arc)
 
-    def gold_vertex(self, item: int) -> Vertex:
-        return self.gold.vertices[item]
+    def gold_vertex(self, element: int) -> Vertex:
+        return self.gold.vertices[element]
 
     def unbuilt(self, state: State, word: int) -> list[Arc]:
         """The arcs between `word` and other words that are still to be added."""
-        return [arc for arc in self._arcs[word] if arc.label not in state.labels.get(arc[:2], ())]
+        return [arc for arc in self._arcs[word] if arc.role not in state.roles.get(arc[:2], ())]

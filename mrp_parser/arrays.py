@@ -1,0 +1,43 @@
+"""The NumPy arrays that pass between networks and decoders, and the arithmetic on their scores."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy
+from numpy.typing import NDArray
+
+Ids = NDArray[numpy.int64]
+Floats = NDArray[numpy.float32]
+Flags = NDArray[numpy.bool_]
+
+# Far beyond any score of working weights, and far from overflowing in a sum.
+_LARGEST_SCORE = 1e9
+
+
+def columns(rows: Sequence[Sequence[int]], width: int) -> Ids:
+    """Rows of `width` numbers as an array of shape (width, rows)."""
+    flat = numpy.fromiter(chain.from_iterable(rows), numpy.int64, len(rows) * width)
+    return flat.reshape(-1, width).T.copy()
+
+
+def flags(sets: Sequence[int], size: int) -> Flags:
+    """Sets, each written as the bits of an integer, as an array of shape (sets, size)."""
+    width = (size + 7) // 8
+    packed = numpy.frombuffer(b"".join([bits.to_bytes(width, "little") for bits in sets]), "u1")
+    unpacked = numpy.unpackbits(packed.reshape(-1, width), axis=1, count=size, bitorder="little")
+    return unpacked.view(bool)
+
+
+def log_softmax(scores: Floats, allowed: Flags | None = None) -> Floats:
+    """Log-probabilities along the last axis. What is not `allowed` gets minus infinity.
+
+    All else is finite, even where broken weights give NaN, so that they too choose something
+    allowed. Each row must allow something.
+    """
+    result: Floats = numpy.fmax(scores, -_LARGEST_SCORE)  # which replaces NaN
+    numpy.minimum(result, _LARGEST_SCORE, out=result)
+    if allowed is not None:
+        result = numpy.where(allowed, result, numpy.float32(-numpy.inf))
+    result -= result.max(axis=-1, keepdims=True)
+    result -= numpy.log(numpy.exp(result).sum(axis=-1, keepdims=True))
+    return result
