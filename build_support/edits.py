@@ -1,9 +1,9 @@
 """Every difference between the bundled AllenNLP and release 2.10.1.
 
 Paths are relative to the `allennlp` package. Keep docs/allennlp.md in step.
+Logic does not belong in these strings: an edit calls it, in `mrp_parser.plugin.hooks`.
 """
 
-from build_support import insertions
 from build_support.patching import Cut, Drop, Edit, Remove, Replace
 
 _TRAINER = "training/gradient_descent_trainer.py"
@@ -12,6 +12,8 @@ _TORCH_SCHEDULERS = "training/learning_rate_schedulers/pytorch_lr_schedulers.py"
 _LOADER = "data/data_loaders/multiprocess_data_loader.py"
 _CHECKPOINTER = "training/checkpointer.py"
 _PREDICT = "commands/predict.py"
+_PREDICTOR = "predictors/predictor.py"
+_PARAMS = "common/params.py"
 _ARCHIVAL = "models/archival.py"
 _TRAIN = "commands/train.py"
 _INITIALIZERS = "nn/initializers.py"
@@ -23,6 +25,63 @@ def _import_before(path: str, line: str, statement: str) -> Replace:
     indent = line.removesuffix(line.lstrip())
     return Replace(path, f"\n{line}", f"\n{indent}{statement}\n\n{line}")
 
+
+def _hook(module: str, statement: str) -> str:
+    """An indented `statement` that uses one of our hooks, after the late import that it needs."""
+    indent = statement.removesuffix(statement.lstrip())
+    return f"{indent}from mrp_parser.plugin.hooks import {module}\n\n{statement}"
+
+
+def _hook_in_place_of(path: str, old: str, module: str, statement: str, count: int = 1) -> Replace:
+    """Replaces the start of a line, with its indentation."""
+    return Replace(path, f"\n{old}", f"\n{_hook(module, statement)}", count)
+
+
+_ARCHIVE_FUNCTIONS = '''\
+def archive_model(
+    serialization_dir: Union[str, PathLike],
+    weights: str = _DEFAULT_WEIGHTS,
+    archive_path: Union[str, PathLike] = None,
+    include_in_archive: Optional[List[str]] = None,
+) -> str:
+    """Archive a training folder with the given `weights`, by default as its `model.tar.gz`."""
+    from mrp_parser.plugin.hooks import archives
+
+    return archives.archive_model(serialization_dir, weights, archive_path, include_in_archive)
+
+
+def load_archive(
+    archive_file: Union[str, PathLike],
+    cuda_device: int = -1,
+    overrides: Union[str, Dict[str, Any]] = "",
+    weights_file: str = None,
+) -> Archive:
+    """Load an archive, given by path or URL, or a training folder."""
+    from mrp_parser.plugin import archival
+
+    return archival.load(archive_file, cuda_device, overrides, weights_file)
+
+
+'''
+
+_PREDICTOR_METHODS = '''\
+    def load_file(self, path: str) -> Iterator[JsonDict]:
+        """The inputs in a file, or in stdin if `path` is "-". By default, one for each line."""
+        from mrp_parser.plugin.hooks import predict
+
+        return predict.load_lines(self, path)
+
+    def load_instances(self, path: str) -> Iterator[Instance]:
+        """The inputs in a file, as the dataset reader gives them."""
+        return self._dataset_reader.read(path)
+
+    def write_predictions(self, predictions: Iterator[JsonDict], path: Optional[str]) -> None:
+        """Must use `predictions` up, even if there is no `path` to write them to."""
+        from mrp_parser.plugin.hooks import predict
+
+        predict.write_lines(self, predictions, path)
+
+'''
 
 _REMOVALS = (
     Edit(
@@ -136,10 +195,14 @@ _LATE_IMPORTS = (
             Drop("common/file_utils.py", ("import cached_path.meta", "filename_to_url")),
             Drop("common/file_utils.py", ("import cached_path", "import cached_path.common")),
             Replace("common/file_utils.py", "PathOrStr", "Union[str, PathLike]", count=2),
-            Replace(
+            _hook_in_place_of(
                 "common/file_utils.py",
                 "    return str(\n",
-                insertions.LOCAL_PATHS_FIRST + "    return str(\n",
+                "paths",
+                "    if (path := paths.local_path(url_or_filename, extract_archive)) is not None:\n"
+                "        return path\n\n"
+                "    import cached_path as _cached_path\n\n"
+                "    return str(\n",
             ),
             Drop("commands/build_vocab.py", ("import allennlp.common.file_utils",)),
             _import_before(
@@ -220,7 +283,7 @@ _BEHAVIOUR = (
             Drop(_ARCHIVAL, ("archive_model", "load_archive", "extracted_archive")),
             Drop(_ARCHIVAL, ("_load_dataset_readers", "_load_model", "get_weights_path")),
             Drop(_ARCHIVAL, ("_parse_version", "_check_version_compatibility")),
-            Replace(_ARCHIVAL, "def verify_include", insertions.ARCHIVES + "def verify_include"),
+            Replace(_ARCHIVAL, "def verify_include", _ARCHIVE_FUNCTIONS + "def verify_include"),
             Cut(
                 _INITIALIZERS,
                 "allennlp.models.archival",
@@ -237,9 +300,14 @@ _BEHAVIOUR = (
                 'torch.load(get_weights_path(extraction_path), map_location="cpu")',
                 "contents.weights()",
             ),
-            Cut(
-                _TRAIN, "    training_util.create_ser", "    # Change Author", insertions.START_RUN
+            Replace(
+                _TRAIN,
+                "    training_util.create_serialization_dir(",
+                "    from mrp_parser.plugin.runs import starting\n\n"
+                "    with starting(params, serialization_dir):\n"
+                "        training_util.create_serialization_dir(",
             ),
+            Replace(_TRAIN, "    params.to_file(", "        params.to_file("),
         ),
     ),
     Edit(
@@ -251,19 +319,43 @@ _BEHAVIOUR = (
                 '                "Alternatively, you can',
                 "            )\n",
             ),
-            Replace("common/params.py", 'allow_class_names and "." in value', "False"),
-            Replace("common/params.py", "You should either use", "Use"),
-            Cut("common/params.py", ", or use a fully qualified class name", '"\n'),
-            Cut("common/params.py", '                """{"model": "my_module', "            )\n"),
+            Replace(_PARAMS, 'allow_class_names and "." in value', "False"),
+            Replace(_PARAMS, "You should either use", "Use"),
+            Cut(_PARAMS, ", or use a fully qualified class name", '"\n'),
+            Cut(_PARAMS, '                """{"model": "my_module', "            )\n"),
         ),
     ),
     Edit(
         "distributed training must keep off the network, recover, and test in every process",
         (
-            Cut(_TRAIN, "        if gpu_id >= 0:", '        if "ddp_acc', insertions.JOIN_WORKERS),
-            Cut(_TRAIN, "        if recover:", '        params["vocab', insertions.MAKE_VOCABULARY),
-            _import_before(_TRAIN, "logger = ", "import shutil"),
-            Replace("training/util.py", "        if loss_count > 0:\n", insertions.SUM_TEST_LOSS),
+            Cut(
+                _TRAIN,
+                "        if gpu_id >= 0:",
+                '        if "ddp_acc',
+                _hook(
+                    "workers",
+                    "        workers.join(gpu_id, primary_addr, primary_port, global_rank,"
+                    " num_procs_per_node, world_size, serialization_dir)\n\n",
+                ),
+            ),
+            Cut(
+                _TRAIN,
+                "        if recover:",
+                '        params["vocab',
+                _hook(
+                    "recovery",
+                    "        vocab = recovery.make_vocabulary("
+                    "params, serialization_dir, recover, dry_run)\n",
+                ),
+            ),
+            _hook_in_place_of(
+                "training/util.py",
+                "        if loss_count > 0:\n",
+                "workers",
+                "        loss_count, batch_count, total_loss, total_weight = workers.summed("
+                "loss_count, batch_count, total_loss, total_weight)\n"
+                "        if loss_count > 0:\n",
+            ),
             Replace(_TRAIN, "    if primary:\n        train_loop.finish", "    train_loop.finish"),
             Replace(
                 _TRAIN,
@@ -277,57 +369,58 @@ _BEHAVIOUR = (
     Edit(
         "a mistake in the user's files or settings deserves a message, not a traceback",
         (
-            Replace("__main__.py", '    main(prog="allennlp")\n', insertions.REPORT_USER_ERRORS),
+            _hook_in_place_of(
+                "__main__.py",
+                "    main(",
+                "errors",
+                "    with errors.exit_on_user_error():\n        main(",
+            ),
             Replace(
-                "common/params.py",
+                _PARAMS,
                 'ValueError(f"overrides dict',
                 'ConfigurationError(f"overrides dict',
             ),
-            Replace("common/params.py", "loads(evaluate_file(", "loads(_evaluated(evaluate_file, "),
-            Replace(
-                "common/params.py",
-                'loads(evaluate_snippet(""',
-                'loads(_evaluated(evaluate_snippet, "--overrides"',
+            _hook_in_place_of(
+                _PARAMS,
+                "        file_dict = json.loads(evaluate_file(",
+                "errors",
+                "        file_dict = json.loads(errors.evaluate_jsonnet(evaluate_file, ",
             ),
-            Replace(
-                "common/params.py",
-                "def parse_overrides(",
-                insertions.NAME_BAD_JSONNET + "def parse_overrides(",
+            _hook_in_place_of(
+                _PARAMS,
+                '        return json.loads(evaluate_snippet(""',
+                "errors",
+                '        return json.loads(errors.evaluate_jsonnet(evaluate_snippet, "--overrides"',
             ),
-            _import_before(_LOADER, "logger = ", "from mrp_parser.errors import MrpParserError"),
-            Replace(_LOADER, "(repr(e),", "(e if isinstance(e, MrpParserError) else repr(e),", 2),
             Replace(
                 _LOADER,
-                "raise WorkerError(",
-                "raise e if isinstance(e, MrpParserError) else WorkerError(",
+                "        except Exception as e:\n",
+                "        except Exception as e:\n"
+                + _hook("errors", "            sent = errors.to_send(e)\n"),
                 count=2,
+            ),
+            Replace(_LOADER, "(repr(e),", "(sent,", count=2),
+            # The loader raises in two places, at different depths.
+            *(
+                _hook_in_place_of(
+                    _LOADER,
+                    f"{indent}raise WorkerError(",
+                    "errors",
+                    f"{indent}raise errors.to_raise(",
+                )
+                for indent in (" " * 20, " " * 28)
             ),
         ),
     ),
     Edit(
         "predict reads UTF-8 in any locale, and lets the predictor choose the files' formats",
         (
-            Replace(
-                "predictors/predictor.py",
-                "    def dump_line(",
-                insertions.FILE_HOOKS + "    def dump_line(",
-            ),
+            Replace(_PREDICTOR, "    def dump_line(", _PREDICTOR_METHODS + "    def dump_line("),
             Drop(_PREDICT, ("_PredictManager._get_json_data",)),
-            _import_before(
-                "predictors/predictor.py",
-                "class Predictor(",
-                "from mrp_parser import formats\nfrom mrp_parser.formats import files",
-            ),
             Replace(
                 _PREDICT,
                 "self._dataset_reader.read(self._input_file)",
                 "self._predictor.load_instances(self._input_file)",
-            ),
-            _import_before(_PREDICT, "@Subcommand", "from mrp_parser.formats import files"),
-            Replace(
-                _PREDICT,
-                "    def _get_instance_data(",
-                insertions.READ_THROUGH_PREDICTOR + "    def _get_instance_data(",
             ),
         ),
     ),
@@ -346,14 +439,15 @@ _BEHAVIOUR = (
             Replace(
                 _PREDICT,
                 "    def _predict_json(",
-                insertions.WRITE_THROUGH_PREDICTOR + "    def _predict_json(",
+                "    def run(self) -> None:\n"
+                + _hook("predict", "        predict.run(self)\n\n")
+                + "    def _predict_json(",
             ),
-            Replace(
+            _hook_in_place_of(
                 _PREDICT,
                 "    predictor = _get_predictor(args)\n",
-                "    inputs = args.input_file, args.archive_file\n"
-                '    files.refuse_overwriting(args.output_file or "-", *inputs)\n'
-                "    predictor = _get_predictor(args)\n",
+                "predict",
+                "    predict.refuse_overwriting(args)\n    predictor = _get_predictor(args)\n",
             ),
         ),
     ),
@@ -386,15 +480,9 @@ _BEHAVIOUR = (
                 'default=1, help="The batch size to use for processing"',
                 'help="Lines to process at once (default: the predictor\'s choice; 1 for stdin)"',
             ),
+            Replace(_PREDICT, "args.batch_size,", "predict.batch_size(args, predictor),"),
             Replace(
-                _PREDICT,
-                "        args.batch_size,\n",
-                "        args.batch_size"
-                " or (predictor.default_batch_size if os.path.isfile(args.input_file) else 1),\n",
-            ),
-            Replace(_PREDICT, "import sys\n", "import os\nimport sys\n"),
-            Replace(
-                "predictors/predictor.py",
+                _PREDICTOR,
                 "    def __init__(",
                 "    default_batch_size = 1\n\n    def __init__(",
             ),
@@ -406,22 +494,29 @@ _BEHAVIOUR = (
             Replace(
                 "training/learning_rate_schedulers/slanted_triangular.py",
                 "    def step_batch(",
-                insertions.RESTORE_UNFREEZING + "    def step_batch(",
+                "    def load_state_dict(self, state_dict):\n"
+                "        super().load_state_dict(state_dict)\n"
+                + _hook("recovery", "        recovery.thaw_as_before(self)\n\n")
+                + "    def step_batch(",
             ),
-            Replace(
+            _hook_in_place_of(
                 "training/util.py",
                 "    metrics = model.get_metrics(reset=reset)\n",
-                insertions.PLAIN_METRICS,
+                "recovery",
+                "    metrics = recovery.plain_numbers(model.get_metrics(reset=reset))\n",
             ),
         ),
     ),
     Edit(
         "a run that is killed while it saves a checkpoint must recover from the one before",
         (
-            Replace(
-                _CHECKPOINTER, "class Checkpointer(", insertions.SAVE_WHOLE + "class Checkpointer("
+            _hook_in_place_of(
+                _CHECKPOINTER,
+                "            torch.save(tcps.",
+                "recovery",
+                "            recovery.save_atomically(tcps.",
+                count=2,
             ),
-            Replace(_CHECKPOINTER, "torch.save(tcps.", "_save_whole(tcps.", count=2),
             Replace(
                 _CHECKPOINTER,
                 "if not os.path.isfile(model_state_path):",

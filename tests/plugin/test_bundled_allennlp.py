@@ -17,7 +17,7 @@ from allennlp.commands.train import train_model
 from allennlp.common import FromParams, Params, plugins
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance, Token
-from allennlp.data.data_loaders import MultiProcessDataLoader
+from allennlp.data.data_loaders import MultiProcessDataLoader, WorkerError
 from allennlp.data.fields import TextField
 from allennlp.data.samplers import MaxTokensBatchSampler
 from allennlp.models import Model, SimpleTagger, load_archive
@@ -95,6 +95,7 @@ def test_all_of_allennlp_imports_without_the_heavy_libraries():
     modules = set(result.stdout.split())
     assert "allennlp.training.gradient_descent_trainer" in modules
     assert not modules & {"transformers", "cached_path", "scipy", "tensorboardX", "pytest"}
+    assert "mrp_parser" not in modules
 
 
 def test_no_edit_leaves_an_undefined_name():
@@ -316,6 +317,16 @@ def test_a_run_that_dies_while_saving_recovers(config, tmp_path, monkeypatch, na
 def test_an_input_error_survives_a_loader_worker():
     with pytest.raises(InputError, match="^data:3: broken$"):
         MultiProcessDataLoader(BrokenReader(), "data", batch_size=1, num_workers=1)
+
+
+class FaultyReader(DatasetReader):
+    def _read(self, file_path):
+        raise KeyError("fault")
+
+
+def test_any_other_error_in_a_loader_worker_keeps_its_traceback():
+    with pytest.raises(WorkerError, match=r"(?s)KeyError\('fault'\).*in _read"):
+        MultiProcessDataLoader(FaultyReader(), "data", batch_size=1, num_workers=1)
 
 
 def train(config, tmp_path):
