@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from mrp_parser.parsing.parser import Parser
 else:
     _MODULES = {
-        "Graph": "graph",
+        "Graph": "graphs.graph",
         "InputError": "errors",
         "MrpParserError": "errors",
         "Parser": "parsing.parser",
