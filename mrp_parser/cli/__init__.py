@@ -1,7 +1,7 @@
 """The `mrp-parser` command.
 
 Each subcommand is a module with `add_arguments(parser)` and `run(args)`, which returns the exit
-status. The first line of its docstring is its help.
+status. Only the chosen one is imported, so that none pays for another's libraries.
 """
 
 import argparse
@@ -9,33 +9,24 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
 from mrp_parser import __version__
-from mrp_parser.cli import (
-    common,
-    convert,
-    corpus,
-    ensemble,
-    init,
-    oracle,
-    parse,
-    report,
-    score,
-    validate,
-)
+from mrp_parser.cli import common
 from mrp_parser.errors import MrpParserError, UsageError
 
+# Each subcommand's name, which is also its module's, and its summary.
 COMMANDS = {
-    "parse": parse,
-    "convert": convert,
-    "score": score,
-    "report": report,
-    "validate": validate,
-    "oracle": oracle,
-    "init": init,
-    "corpus": corpus,
-    "ensemble": ensemble,
+    "parse": "Parse text into graphs.",
+    "convert": "Write graphs in another format, or draw them.",
+    "score": "Compare a parser's graphs with gold ones.",
+    "report": "Write a web page about where a parser's graphs differ from gold ones.",
+    "validate": "Check that a file holds well-formed graphs.",
+    "oracle": "Write the graphs that the oracle's actions rebuild, or show those actions.",
+    "init": "Copy editable training configs and sample data into a folder.",
+    "corpus": "Build the standard splits of a public treebank from your copy of it.",
+    "ensemble": "Join trained models into one that is more accurate, and slower.",
 }
 
 FAILURE = 1
@@ -54,11 +45,12 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     _replace_closed_streams()
-    args = _parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    args = _parser(argv).parse_args(argv)
     # By default Python would stop on the spot, and leave its temporary files and workers behind.
     on_termination = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     try:
-        status: int = COMMANDS[args.command].run(args)
+        status: int = args.run(args)
         sys.stdout.flush()
     except MrpParserError as error:
         common.report(f"mrp-parser: {error}")
@@ -76,13 +68,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     parser = _Parser(prog="mrp-parser", description="Parse text into semantic graphs.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, module in COMMANDS.items():
-        summary = (module.__doc__ or "").partition("\n")[0]
-        module.add_arguments(commands.add_parser(name, help=summary, description=summary))
+    # No option before the subcommand takes a value, so the first such word is the subcommand.
+    chosen = next((word for word in argv if word in COMMANDS), None)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name == chosen:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
     return parser
 
 

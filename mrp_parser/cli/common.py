@@ -1,15 +1,22 @@
-"""The options, checks and messages that subcommands share."""
+"""The options, checks and messages that subcommands share.
+
+`mrp-parser --help` imports this module too, so the formats are imported only where they are used.
+"""
 
 import argparse
 import sys
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from mrp_parser import formats
 from mrp_parser.errors import printable
-from mrp_parser.formats.io.bad_items import BadItems
+
+if TYPE_CHECKING:
+    from mrp_parser.formats.io.bad_items import BadItems
 
 
 def add_input_format(parser: argparse.ArgumentParser) -> None:
+    from mrp_parser import formats
+
     parser.add_argument(
         "--from",
         dest="input_format",
@@ -19,6 +26,8 @@ def add_input_format(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
+    from mrp_parser import formats
+
     parser.add_argument("-o", "--output", metavar="OUT", help="the file to write (default: stdout)")
     parser.add_argument(
         "--to",
@@ -39,7 +48,7 @@ def at_least(least: int) -> Callable[[str], int]:
     return number
 
 
-def status(bad: BadItems) -> int:
+def status(bad: "BadItems") -> int:
     """The exit status. A last line gives the count, which long output would hide."""
     if bad.count:
         report(f"mrp-parser: {counted(bad.count, 'bad item')} left out")

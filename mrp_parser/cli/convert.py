@@ -1,4 +1,4 @@
-"""Write graphs in another format, or draw them."""
+"""The `convert` subcommand."""
 
 import argparse
 from collections.abc import Iterator

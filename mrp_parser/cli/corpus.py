@@ -1,4 +1,4 @@
-"""Build the standard splits of a public treebank from your copy of it."""
+"""The `corpus` subcommand."""
 
 import argparse
 import os

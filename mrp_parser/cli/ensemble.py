@@ -1,4 +1,4 @@
-"""Join trained models into one that is more accurate, and slower."""
+"""The `ensemble` subcommand."""
 
 import argparse
 from pathlib import Path

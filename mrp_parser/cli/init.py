@@ -1,4 +1,4 @@
-"""Copy editable training configs and sample data into a folder."""
+"""The `init` subcommand."""
 
 import argparse
 import itertools

@@ -1,4 +1,4 @@
-"""Write the graphs that the oracle's actions rebuild, or show those actions.
+"""The `oracle` subcommand.
 
 Scoring the graphs against the gold ones gives the best result that a transition system allows.
 """

@@ -1,4 +1,4 @@
-"""Parse text into graphs."""
+"""The `parse` subcommand."""
 
 import argparse
 import atexit

@@ -1,4 +1,4 @@
-"""Write a web page about where a parser's graphs differ from gold ones."""
+"""The `report` subcommand."""
 
 import argparse
 

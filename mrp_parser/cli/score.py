@@ -1,4 +1,4 @@
-"""Compare a parser's graphs with gold ones."""
+"""The `score` subcommand."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Check that a file holds well-formed graphs."""
+"""The `validate` subcommand."""
 
 import argparse
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import DisjointSet
 
 from mrp_parser.frameworks.amr import spelling
 from mrp_parser.frameworks.amr.parts import Alignment, Part, Parts
@@ -84,6 +83,8 @@ class AlignmentSearch:
 
     def _span_tree(self) -> list[Branch]:
         """The earliest links that form a tree, parents first."""
+        from scipy.cluster.hierarchy import DisjointSet  # slow to import, and only AMR needs it
+
         trees = DisjointSet(range(len(self.rows)))
         around: list[list[Branch]] = [[] for _ in self.rows]
         for parent, child, role in self._links:
