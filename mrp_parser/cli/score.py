@@ -12,6 +12,7 @@ from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.files import STANDARD_STREAM
 from mrp_parser.graphs.graph import Graph
+from mrp_parser.scoring.corpus import ALL
 from mrp_parser.scoring.pairs import Mismatches
 
 _IDS_SHOWN = 10
@@ -130,12 +131,11 @@ def _text(score: scoring.Score, tests: dict[str, scoring.Difference]) -> str:
 
 def _table(score: scoring.Score) -> list[str]:
     adds_up = score.metric.headline is None
-    header = ["", "gold", "system", "correct", "precision", "recall", "F1"]
-    rows: list[Sequence[object]] = [header if adds_up else [*header, "whole"]]
-    for kind, counts in (score.counts | {"all": score.total} if adds_up else score.counts).items():
-        ratios = [counts.precision, counts.recall, counts.f1]
-        if not adds_up:
-            ratios.append(score.share_whole(kind))
+    rows: list[Sequence[object]] = [
+        ["", "gold", "system", "correct", "precision", "recall", "F1", "whole"]
+    ]
+    for kind, counts in (score.counts | {ALL: score.total} if adds_up else score.counts).items():
+        ratios = counts.precision, counts.recall, counts.f1, score.share_whole(kind)
         # With nothing to find and nothing found, 0.00 would read as a failure.
         cells = [f"{100 * ratio:.2f}" if counts.gold or counts.system else "-" for ratio in ratios]
         rows.append([kind, counts.gold, counts.system, counts.correct, *cells])

@@ -7,11 +7,15 @@ from overrides import overrides
 
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring import Counts, Score
+from mrp_parser.scoring.corpus import ALL
 from mrp_parser.scoring.mrp import MRP, Matching
 
 
 class GraphMetric(Metric):
-    """Gives `<name>_precision`, `_recall` and `_f1`, and at the end `<name>_<kind>_f1`."""
+    """Gives `<name>_f1`, and at the end `<name>_precision`, `_recall`, `_whole` and `_<kind>_f1`.
+
+    `<name>_whole` is the share of graphs without a mistake.
+    """
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -29,16 +33,14 @@ class GraphMetric(Metric):
         score = self._score
         if reset:
             # Once an epoch, so every process takes part equally often.
-            score.pairs = dist_reduce_sum(score.pairs)
-            table = torch.tensor([(c.gold, c.system, c.correct) for c in score.counts.values()])
-            rows = zip(score.counts, dist_reduce_sum(table).tolist(), strict=True)
-            score.counts = {kind: Counts(*row) for kind, row in rows}
+            _sum_over_processes(score)
             self.reset()
         if not score.pairs:
             return {}
         figures = {"f1": score.total.f1}
         if reset:
             figures |= {"precision": score.total.precision, "recall": score.total.recall}
+            figures["whole"] = score.share_whole()
             figures |= {
                 f"{kind}_f1": c.f1 for kind, c in score.counts.items() if c.gold or c.system
             }
@@ -47,3 +49,12 @@ class GraphMetric(Metric):
     @overrides
     def reset(self) -> None:
         self._score = Score.start(self._name)
+
+
+def _sum_over_processes(score: Score) -> None:
+    """Only what the figures need. The counts are summed, since the processes' parts may differ."""
+    score.pairs = dist_reduce_sum(score.pairs)
+    score.whole[ALL] = dist_reduce_sum(score.whole[ALL])
+    table = torch.tensor([(c.gold, c.system, c.correct) for c in score.counts.values()])
+    rows = zip(score.counts, dist_reduce_sum(table).tolist(), strict=True)
+    score.counts = {kind: Counts(*row) for kind, row in rows}

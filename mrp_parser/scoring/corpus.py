@@ -27,6 +27,7 @@ METRICS: dict[str, Metric] = {
     "smatch": SMATCH,
     "las": LAS,
 }
+ALL = "all"  # stands for a metric's total, where its kinds are listed
 
 
 @dataclass(slots=True, kw_only=True)
@@ -38,7 +39,8 @@ class Score(Mismatches):
     pairs: int = 0
     empty: int = 0  # pairs whose system graph is missing or has no nodes
     exact: int = 0  # pairs whose counts are proved the best
-    whole: Counter[str] = field(default_factory=Counter)  # by kind, the pairs without a mistake
+    # The pairs without a mistake in each kind, and under `ALL` those without one in the total.
+    whole: Counter[str] = field(default_factory=Counter)
     sentences: dict[Key, Counts] = field(default_factory=dict, repr=False)  # each pair's total
     frameworks: dict[str, "Score"] = field(default_factory=dict, repr=False)  # each one's counts
 
@@ -60,7 +62,8 @@ class Score(Mismatches):
         """The mean over frameworks, by which the MRP shared tasks ranked parsers."""
         return fmean(part.total.f1 for part in self.frameworks.values() or [self])
 
-    def share_whole(self, kind: str) -> float:
+    def share_whole(self, kind: str = ALL) -> float:
+        """The share of pairs without a mistake in one kind, or by default in the total."""
         return self.whole[kind] / self.pairs if self.pairs else 0.0
 
     def add(self, gold: Graph, system: Graph) -> None:
@@ -72,18 +75,22 @@ class Score(Mismatches):
         framework = gold.framework or "unknown"
         if framework not in self.frameworks:
             self.frameworks[framework] = self.start(self.metric)
+        total = self.metric.total(comparison.counts)
+        # A metric may find no tuple in the gold graph, and so no mistake in the lack of a graph.
+        is_whole = not total.mistakes and bool(system.nodes or not gold.nodes)
         for score in self, self.frameworks[framework]:
             for kind, counts in comparison.counts.items():
                 score.counts[kind] += counts
                 score.whole[kind] += not counts.mistakes
+            score.whole[ALL] += is_whole
             score.pairs += 1
             score.empty += not system.nodes
             score.exact += comparison.exact
-            score.sentences[key_of(gold)] = self.metric.total(comparison.counts)
+            score.sentences[key_of(gold)] = total
 
     def to_json(self) -> dict[str, Any]:
-        """The score under mtool's keys, and that of each framework if there are several."""
-        figures = {"n": self.pairs} | self._figures()
+        """The score under mtool's keys and `whole`, and each framework's if there are several."""
+        figures = {"n": self.pairs, "whole": self.share_whole()} | self._figures()
         if len(self.frameworks) > 1:
             parts = {name: part.to_json() for name, part in sorted(self.frameworks.items())}
             figures |= {"frameworks": parts, "mean_f": self.mean_f1}
@@ -102,7 +109,7 @@ class Score(Mismatches):
         if self.metric.headline:
             return {kind: kinds[kind] | {"m": self.share_whole(kind)} for kind in kinds}
         search = {"null": self.empty, "exact": self.exact} if self.metric.searches else {}
-        return {**search, **kinds, "all": self.total.to_json()}
+        return {**search, **kinds, ALL: self.total.to_json()}
 
 
 def score(

@@ -59,9 +59,24 @@ def test_score_prints_a_table(run):
     status, out, err = run("score gold.mrp system.mrp")
     rows = [line.split() for line in out.splitlines()]
     assert (status, err) == (0, "")
-    assert ["edges", "2", "1", "1", "100.00", "50.00", "66.67"] in rows
-    assert ["attributes", "0", "0", "0", "-", "-", "-"] in rows
-    assert rows[-1] == ["all", "9", "8", "8", "100.00", "88.89", "94.12"]
+    assert ["edges", "2", "1", "1", "100.00", "50.00", "66.67", "0.00"] in rows
+    assert ["attributes", "0", "0", "0", "-", "-", "-", "-"] in rows
+    assert ["labels", "3", "3", "3", *["100.00"] * 4] in rows
+    assert rows[-1] == ["all", "9", "8", "8", "100.00", "88.89", "94.12", "0.00"]
+
+
+def test_score_gives_the_share_of_whole_graphs(run):
+    formats.write([replace(OWLS, id=number) for number in "1234"], "gold.mrp")
+    formats.write([replace(OWLS, id="1"), replace(OWLS, id="2", tops=())], "system.mrp")
+    header, *rows = map(str.split, run("score gold.mrp system.mrp")[1].splitlines())
+    whole = {row[0]: row[-1] for row in rows}
+    assert (header[-1], whole["tops"], whole["edges"], whole["all"]) == (
+        "whole",
+        "25.00",
+        "50.00",
+        "25.00",
+    )
+    assert json.loads(run("score gold.mrp system.mrp --json")[1])["whole"] == 0.25
 
 
 @pytest.mark.parametrize(("metric", "kind"), [("mrp", "edges"), ("edm", "arguments")])

@@ -29,13 +29,13 @@ def test_a_mixed_file_is_scored_by_framework(run, mixed):
     assert (status, figures["all"]["g"], figures["all"]["c"]) == (0, 31, 17)
     assert err.endswith("scored as empty: 1 (ucca)\n")
 
-    blocks = [block.splitlines() for block in run("score gold.mrp system.mrp")[1].split("\n\n")]
-    assert [(block[0], block[-1].split()[-1]) for block in blocks] == [
-        ("amr: 1 graph", "83.33"),
-        ("eds: 1 graph", "100.00"),
-        ("ucca: 1 graph", "0.00"),
-        ("all frameworks: 3 graphs", "70.83"),
-        ("mean F1 of the frameworks: 61.11", "61.11"),
+    *tables, mean = run("score gold.mrp system.mrp")[1].split("\n\n")
+    assert mean == "mean F1 of the frameworks: 61.11\n"
+    assert [(table.splitlines()[0], *table.split()[-2:]) for table in tables] == [
+        ("amr: 1 graph", "83.33", "0.00"),
+        ("eds: 1 graph", "100.00", "100.00"),
+        ("ucca: 1 graph", "0.00", "0.00"),
+        ("all frameworks: 3 graphs", "70.83", "33.33"),
     ]
 
 

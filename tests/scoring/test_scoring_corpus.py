@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -33,9 +34,36 @@ def test_pairs_are_by_language_and_framework_too():
     assert score(gold, system).total == Counts(3, 3, 3)
 
 
+@pytest.mark.parametrize("metric", ["mrp", "edm", "smatch"])
+def test_a_graph_is_whole_without_a_mistake_in_any_kind(metric):
+    gold = [graph(number) for number in "1234"]
+    result = score(gold, [graph("1"), graph("2", "bat"), replace(graph("3"), tops=(0,))], metric)
+    assert (result.whole["all"], result.share_whole(), result.to_json()["whole"]) == (1, 0.25, 0.25)
+    assert result.share_whole("tops") == 0.75
+
+
+def test_where_kinds_do_not_add_up_the_headline_makes_a_graph_whole(owls):
+    gold = owls["ucca"]
+    result = score([gold], [replace(gold, edges=gold.edges[:-1])], "ucca")
+    assert (result.share_whole(), result.share_whole("labeled_remote")) == (1, 0)
+
+
+def test_a_missing_graph_is_whole_only_if_the_gold_one_is_empty():
+    without_tuples = graph("1", label=None)
+    assert score([without_tuples], [without_tuples]).share_whole() == 1
+    assert score([without_tuples], []).share_whole() == 0
+    assert score([Graph("1")], []).share_whole() == 1
+
+
+def test_each_framework_has_its_share_of_whole_graphs():
+    figures = score([graph("1"), graph("2"), graph("1", framework="amr")], [graph("1")]).to_json()
+    parts = {name: part["whole"] for name, part in figures["frameworks"].items()}
+    assert (figures["whole"], parts) == (1 / 3, {"amr": 0, "eds": 0.5})
+
+
 def test_edm_reports_no_search():
     keys = score([graph("1")], [graph("1")], "edm").to_json().keys()
-    assert keys == {"n", "names", "arguments", "tops", "properties", "all"}
+    assert keys == {"n", "whole", "names", "arguments", "tops", "properties", "all"}
 
 
 def test_an_unknown_metric_is_refused_by_name():
