@@ -15,7 +15,7 @@ from mrp_parser.formats.companion import Companion
 from mrp_parser.graphs import dependencies
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.graphs.validation import problems
-from mrp_parser.scoring import score
+from mrp_parser.scoring import Counts, score
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 FILES = [FIXTURES / name for name in ("ud/train.conllu", "dm/train.sdp", "psd/train.sdp")]
@@ -167,8 +167,12 @@ def test_a_damaged_file_gives_an_error_or_graphs_that_can_be_used(tmp_path_facto
         graphs = list(formats.read(path))
     formats.write(graphs, path)
     assert not graphs or list(formats.read(path)) == graphs
-    metric = "sdp" if suffix == ".sdp" else "las"
-    assert not graphs or score(graphs, graphs, metric).total.f1 in (0, 1)
+    for graph in graphs:
+        if suffix == ".sdp":
+            metric, arcs = "sdp", len(graph.edges) + len(graph.tops)
+        else:
+            metric, arcs = "las", len(dependencies.basic(graph))
+        assert score([graph], [graph], metric).total == Counts(arcs, arcs, arcs)
 
 
 WORDS = Node(0, "Owls", (Anchor(0, 4),)), Node(1, "hunt", (Anchor(5, 9),))
