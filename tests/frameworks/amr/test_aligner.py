@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mrp_parser.frameworks.amr.aligner import Aligner
-from mrp_parser.frameworks.amr.search import REACH, Sentence, Weights
+from mrp_parser.frameworks.amr.search import REACH, AlignmentSearch, Weights
 from mrp_parser.graphs.graph import Edge, Graph, Node
 from mrp_parser.graphs.skeleton import Span
 from mrp_parser.graphs.tokens import treebank_tokens
@@ -115,7 +115,7 @@ def test_nothing_to_learn_from_or_to_align():
 
 
 def test_beliefs_are_those_of_brute_force():
-    sentence = Sentence(*example("p q r s", "(a / a :x (b / b :y (c / c)) :y (d / d))"), {})
+    sentence = AlignmentSearch(*example("p q r s", "(a / a :x (b / b :y (c / c)) :y (d / d))"), {})
     random = np.random.default_rng(0)
     own, silent = random.random((4, 4)), random.random((4, 1))
     distances = {role: random.random(2 * REACH + 1) for role in "xy"}
