@@ -91,16 +91,16 @@ def read(path: StrPath, format: str | None = None) -> Iterator[Graph]:
 
 
 def records(path: StrPath, format: str | None = None) -> Iterator[Record]:
-    """The items of a file or folder, undecoded, so that one can skip some or survive bad ones."""
+    """A file's or folder's items, undecoded, so that one can skip some or go on after bad ones."""
     path = os.fspath(path)
     files.check_readable(path)
     name = format_of(path, format)
     if name not in FORMATS:
         raise InputError(f"{name} is only written; read {', '.join(FORMATS)}", path)
-    return _some(FORMATS[name].records(path), path)
+    return _refusing_empty(FORMATS[name].records(path), path)
 
 
-def _some(found: Iterator[Record], path: str) -> Iterator[Record]:
+def _refusing_empty(found: Iterator[Record], path: str) -> Iterator[Record]:
     empty = True
     for record in found:
         empty = False

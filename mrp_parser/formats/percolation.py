@@ -7,9 +7,10 @@ parallel edges are joined, as in "P+A".
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from mrp_parser.graphs.dependencies import ROOT, Dependency, with_dependencies
-from mrp_parser.graphs.graph import Anchor, Graph, Node
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 
 # A UCCA unit takes the head of the child whose edge label comes first here.
 _HEAD_ORDER = (
@@ -20,31 +21,18 @@ _TERMINAL = "Terminal"  # the relation of a unit's later words to its first
 _UNATTACHED = "dep"
 _WORD = re.compile(r"\S+")
 
+_Children = dict[int, dict[int, list[str]]]  # for each unit, its children and their edges' labels
+
 
 def from_ucca(graph: Graph) -> Graph:
     """Raises `ValueError` unless primary edges form trees."""
     text = graph.input or ""
     word_at = {anchor: index for index, anchor in enumerate(_ucca_words(graph))}
-    children: dict[bool, dict[int, dict[int, list[str]]]] = {
-        remote: defaultdict(lambda: defaultdict(list)) for remote in (False, True)
-    }
-    for edge in graph.edges:
-        children[edge.is_remote][edge.source][edge.target].append(edge.label or _UNATTACHED)
-    primary, remote = children[False], children[True]
+    primary = _children(edge for edge in graph.edges if not edge.is_remote)
+    remote = _children(edge for edge in graph.edges if edge.is_remote)
     own = {node.id: sorted({word_at[anchor] for anchor in node.anchors}) for node in graph.nodes}
-
-    heads, tree = dict[int, int](), dict[int, Dependency]()
     units = _top_down(graph, primary)
-    for unit in reversed(units):
-        parts = [(-1, word, _TERMINAL) for word in own[unit]]
-        parts += [
-            (min(map(_rank, labels)), heads[child], _joined(labels))
-            for child, labels in primary[unit].items()
-            if child in heads  # an implicit unit has no word
-        ]
-        if parts:
-            (_, heads[unit], _), *others = sorted(parts)
-            tree |= {word: Dependency(heads[unit], word, label) for _, word, label in others}
+    heads, tree = _percolate(reversed(units), primary, own)
     root = next((heads[unit] for unit in (*graph.tops, *units) if unit in heads), 0)
     tree[root] = Dependency(None, root, ROOT)
     basic = [tree.get(word) or Dependency(root, word, _UNATTACHED) for word in word_at.values()]
@@ -57,6 +45,34 @@ def from_ucca(graph: Graph) -> Graph:
     nodes = (Node(index, text[slice(*anchor)], (anchor,)) for anchor, index in word_at.items())
     words = Graph(graph.id, graph.input, "ud", tuple(nodes))
     return with_dependencies(words, basic, dict.fromkeys([*basic, *remotes]))
+
+
+def _children(edges: Iterable[Edge]) -> _Children:
+    children: _Children = defaultdict(lambda: defaultdict(list))
+    for edge in edges:
+        children[edge.source][edge.target].append(edge.label or _UNATTACHED)
+    return children
+
+
+def _percolate(
+    bottom_up: Iterable[int], children: _Children, own_words: dict[int, list[int]]
+) -> tuple[dict[int, int], dict[int, Dependency]]:
+    """The head word of each unit, and the dependency of each word that some unit passes over."""
+    heads: dict[int, int] = {}
+    tree: dict[int, Dependency] = {}
+    for unit in bottom_up:
+        # Each has a rank, a word and a relation. The unit's own words outrank any child's head.
+        candidates = [(-1, word, _TERMINAL) for word in own_words[unit]]
+        candidates += [
+            (min(map(_rank, labels)), heads[child], _joined(labels))
+            for child, labels in children[unit].items()
+            if child in heads  # an implicit unit has no word
+        ]
+        if candidates:
+            (_, head, _), *others = sorted(candidates)
+            heads[unit] = head
+            tree |= {word: Dependency(head, word, label) for _, word, label in others}
+    return heads, tree
 
 
 def _ucca_words(graph: Graph) -> list[Anchor]:
@@ -74,7 +90,7 @@ def _ucca_words(graph: Graph) -> list[Anchor]:
     return words + [Anchor(*word.span()) for word in _WORD.finditer(text, done)]
 
 
-def _top_down(graph: Graph, children: dict[int, dict[int, list[str]]]) -> list[int]:
+def _top_down(graph: Graph, children: _Children) -> list[int]:
     below = [child for unit in children.values() for child in unit]
     units = sorted({node.id for node in graph.nodes}.difference(below))
     if len(below) == len(set(below)):

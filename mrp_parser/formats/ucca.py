@@ -38,12 +38,12 @@ class _Element(NamedTuple):
             raise InputError(f"<{self.tag}> needs the attribute {name}", line=self.line)
         return self.attributes[name]
 
-    def says(self, name: str) -> str:
-        """UCCA keeps most facts in a child called `attributes`."""
+    def attribute(self, name: str) -> str:
+        """UCCA keeps most attributes not on the element, but in a child called `attributes`."""
         return next((child.attributes.get(name, "") for child in self.all("attributes")), "")
 
     def is_marked(self, name: str) -> bool:
-        return self.says(name).lower() == "true"
+        return self.attribute(name).lower() == "true"
 
 
 def files_in(folder: str) -> list[str]:
@@ -115,30 +115,26 @@ def _graph(graph_id: str, root: _Element) -> Graph:
     if not terminals:
         raise InputError('not standard UCCA XML: there are no tokens in a <layer layerID="0">')
     for terminal in terminals.values():
-        if not terminal.says("text"):
+        if not terminal.attribute("text"):
             raise InputError("a token has no text", line=terminal.line)
-    text, tokens = anchoring.spaced(terminal.says("text") for terminal in terminals.values())
+    text, tokens = anchoring.spaced(terminal.attribute("text") for terminal in terminals.values())
     units = {
         name: unit
         for name, unit in layer.items()
         if unit.required("type") in _UNITS and not unit.is_marked("implicit")
     }
     links = [(name, edge) for name, unit in units.items() for edge in unit.all("edge")]
-    parents: dict[str, str] = {}
-    for name, edge in links:
-        child = edge.required("toID")
-        if child not in layer and child not in terminals:
-            raise InputError(f"the edge leads to {child[:40]!r}, which is no node", line=edge.line)
-        if not edge.is_marked("remote"):
-            parents.setdefault(child, name)
+    parents = _primary_parents(links, layer.keys() | terminals.keys())
 
     anchors: dict[str, list[Anchor]] = {}
     for terminal_id, token in zip(terminals, tokens, strict=True):
         if terminal_id in parents:
             anchors.setdefault(parents[terminal_id], []).append(Anchor(token.start, token.end))
-    first, last = _reach(list(terminals), parents), _reach(list(terminals)[::-1], parents)
+    # Units over tokens come first. The others follow by their first token, and then shortest first.
+    from_start = _first_terminals(list(terminals), parents)
+    from_end = _first_terminals(list(terminals)[::-1], parents)
     inner = [name for name in units if name not in anchors]
-    inner.sort(key=lambda name: (first.get(name, -1), -last.get(name, 0)))
+    inner.sort(key=lambda name: (from_start.get(name, -1), -from_end.get(name, 0)))
     ids = {name: index for index, name in enumerate([*anchors, *inner])}
 
     edges = [
@@ -153,7 +149,19 @@ def _graph(graph_id: str, root: _Element) -> Graph:
     return Graph(graph_id, text, "ucca", tuple(nodes), tuple(edges), tuple(tops))
 
 
-def _reach(terminals: list[str], parents: dict[str, str]) -> dict[str, int]:
+def _primary_parents(links: list[tuple[str, _Element]], names: set[str]) -> dict[str, str]:
+    """Each node's parent through a primary edge. Every edge must lead to one of `names`."""
+    parents: dict[str, str] = {}
+    for name, edge in links:
+        child = edge.required("toID")
+        if child not in names:
+            raise InputError(f"the edge leads to {child[:40]!r}, which is no node", line=edge.line)
+        if not edge.is_marked("remote"):
+            parents.setdefault(child, name)
+    return parents
+
+
+def _first_terminals(terminals: list[str], parents: dict[str, str]) -> dict[str, int]:
     """For each unit, the position of the first of `terminals` below it."""
     positions: dict[str, int] = {}
     for position, name in enumerate(terminals):

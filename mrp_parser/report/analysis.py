@@ -10,7 +10,7 @@ from mrp_parser.errors import OnError
 from mrp_parser.graphs.graph import OTHER_NAMES, Graph
 from mrp_parser.report.differences import Mistake, mistakes, sides
 from mrp_parser.scoring import Counts, Score, mrp
-from mrp_parser.scoring.corpus import survive
+from mrp_parser.scoring.corpus import add_unless_too_large
 from mrp_parser.scoring.pairs import Mismatches, on_gold_text, pair_off
 
 # What each framework's literature reports, beside the MRP metric.
@@ -103,5 +103,5 @@ def analyse(
     for wanted, found in pair_off(gold, system, analysis, framework):
         if wanted.framework not in analysis.sections:
             analysis.sections[wanted.framework] = Section(wanted.framework)
-        survive(analysis.sections[wanted.framework].add, wanted, found, on_error)
+        add_unless_too_large(analysis.sections[wanted.framework].add, wanted, found, on_error)
     return analysis

@@ -126,11 +126,11 @@ def score(
     """
     result = Score.start(metric)
     for wanted, found in pair_off(gold, system, result, framework):
-        survive(result.add, wanted, found, on_error)
+        add_unless_too_large(result.add, wanted, found, on_error)
     return result
 
 
-def survive(
+def add_unless_too_large(
     add: Callable[[Graph, Graph], None], gold: Graph, system: Graph, on_error: OnError | None
 ) -> None:
     """Add a pair, or if it is too large to search, say so and add its gold graph alone."""

@@ -56,15 +56,15 @@ def matching(gold: Graph, system: Graph) -> Matching:
         list(dict.fromkeys(side)) for side in map(facts, (gold, system), anchorings(gold, system))
     )
     if gold.framework == "ucca" and gold.input and system.input:
-        aims = _ucca_aims(gold, wanted), _ucca_aims(system, found)
-        partners, _, exact = best_correspondence(*aims, ucca=(gold, system))
+        searched = _ucca_search_facts(gold, wanted), _ucca_search_facts(system, found)
+        partners, _, exact = best_correspondence(*searched, ucca=(gold, system))
         best = Correspondence(partners, shared_facts(wanted, found, partners), exact)
     else:
         best = best_correspondence(wanted, found)
     return Matching(wanted, found, best)
 
 
-def _ucca_aims(graph: Graph, scored: list[Fact]) -> list[Fact]:
+def _ucca_search_facts(graph: Graph, scored: list[Fact]) -> list[Fact]:
     """What mtool's search counts, though its score does not: also a shared lack of a label."""
     units = (
         Fact(node.id, node.id, "labels", node.label and fold(node.label)) for node in graph.nodes

@@ -5,10 +5,10 @@ each one-node fact that the two share. A *link* is a gold edge with an equal sys
 a point if both the pair of sources and the pair of targets are chosen, which makes the problem
 NP-hard.
 
-The relaxation splits each link's point between its two *ends*, and lets a pair claim its share
-whether or not the other pair is chosen. That is a linear assignment, and for every split its
-optimum bounds the true one from above. Moving shares away from ends that were claimed alone
-lowers the bound.
+The relaxation splits each link's point between its two *ends*. An end's part is its *multiplier*,
+which a pair may claim whether or not the pair at the *twin* end is chosen. That is a linear
+assignment, and for every split its optimum bounds the true one from above. Lowering the
+multipliers of ends that were claimed alone lowers the bound.
 """
 
 from collections import Counter, defaultdict
@@ -37,27 +37,21 @@ class Relaxation:
     def __init__(self, gold: Sequence[Fact], system: Sequence[Fact]) -> None:
         self._gold_nodes, self._system_nodes = nodes_of(gold), nodes_of(system)
         self.shape = len(self._gold_nodes), len(self._system_nodes)
-        points = np.zeros(self.shape)
-        blocks = [np.empty((2, 2, 0), np.intp)]
-        system_tables = _tables(system, self._system_nodes, first_id=len(gold))
-        for content, gold_table in _tables(gold, self._gold_nodes, first_id=0).items():
-            if (system_table := system_tables.get(content)) is None:
-                continue
-            if gold_table[0][0] == gold_table[0][1]:
-                rows = [[row[0]] for row in gold_table]
-                points[rows, [row[0] for row in system_table]] += 1
-            else:
-                blocks.append(_links(gold_table, system_table, self.shape[1]))
-        self._points = points.ravel()
+        self._points, links = _points_and_links(
+            _tables(gold, self._gold_nodes, first_id=0),
+            _tables(system, self._system_nodes, first_id=len(gold)),
+            self.shape,
+        )
 
         # Ends are sorted by pair and then by rival group, so that each group is one slice.
-        pairs, edges = np.concatenate(blocks, axis=2).reshape(2, -1)
+        pairs, edges = links.reshape(2, -1)
         keys = pairs * (len(gold) + len(system)) + edges
         order = np.argsort(keys, kind="stable")
         place = np.empty_like(order)
         place[order] = np.arange(len(order))
         is_first = np.diff(keys[order], prepend=-1) != 0
         self._pair_of: Indices = pairs[order]
+        # Before sorting, all the sources came first, and then the targets in the same order.
         self._twin = np.roll(place, len(place) // 2)[order]
         self._twin_pair = self._pair_of[self._twin]
         self._group_of = np.cumsum(is_first) - 1
@@ -68,15 +62,15 @@ class Relaxation:
         """The array cells that one call of `solve` visits."""
         return len(self._points) + len(self._pair_of)
 
-    def even_shares(self) -> Floats:
+    def even_multipliers(self) -> Floats:
         return np.full(len(self._pair_of), 0.5)
 
-    def solve(self, shares: Floats, allowed: Mask | None = None) -> Solution:
-        """The best assignment under these shares, among the allowed pairs (by default all)."""
+    def solve(self, multipliers: Floats, allowed: Mask | None = None) -> Solution:
+        """The best assignment under these multipliers, among the allowed pairs (by default all)."""
         if allowed is not None:
-            shares = shares * allowed[self._twin_pair]
+            multipliers = multipliers * allowed[self._twin_pair]
         claims = np.zeros(len(self._group_pairs))
-        np.maximum.at(claims, self._group_of, shares)
+        np.maximum.at(claims, self._group_of, multipliers)
         profits = self._points + np.bincount(self._group_pairs, claims, len(self._points))
         if allowed is not None:
             profits *= allowed
@@ -87,18 +81,20 @@ class Relaxation:
         chosen = self._mask(pairs)
         ends = np.flatnonzero(chosen[self._pair_of])
         earned = chosen[self._twin_pair[ends]]
-        value = self._value(pairs, earned)
+        unearned = self._claimed_alone(ends, earned, multipliers)
+        return Solution(pairs, self._value(pairs, earned), float(profits[pairs].sum()), unearned)
 
-        # Each group claims its largest share; among equals, one that is really earned.
-        ends = ends[np.lexsort((~earned, -shares[ends], self._group_of[ends]))]
+    def _claimed_alone(self, ends: Indices, earned: Mask, multipliers: Floats) -> Indices:
+        """Which ends of the chosen pairs were claimed without their twins."""
+        # Each group claims its largest multiplier; among equals, one that is really earned.
+        ends = ends[np.lexsort((~earned, -multipliers[ends], self._group_of[ends]))]
         groups = self._group_of[ends]
         is_first = np.ones(len(ends), np.bool_)
         is_first[1:] = groups[1:] != groups[:-1]
         ends = ends[is_first]
-        claimed = np.zeros(len(shares), np.bool_)
+        claimed = np.zeros(len(multipliers), np.bool_)
         claimed[ends] = True
-        unearned = ends[~claimed[self._twin[ends]] & (shares[ends] > 0)]
-        return Solution(pairs, value, float(profits[pairs].sum()), unearned)
+        return ends[~claimed[self._twin[ends]] & (multipliers[ends] > 0)]
 
     def value(self, pairs: Indices) -> int:
         """The facts that these pairs share."""
@@ -110,10 +106,10 @@ class Relaxation:
         ends = solution.unearned
         return np.concatenate((self._pair_of[ends], self._twin_pair[ends]))
 
-    def shift(self, shares: Floats, ends: Indices, amount: float) -> None:
+    def shift(self, multipliers: Floats, ends: Indices, amount: float) -> None:
         """Move up to `amount` from each of these ends to its twin."""
-        shares[ends] = np.maximum(shares[ends] - amount, 0)
-        shares[self._twin[ends]] = 1 - shares[ends]
+        multipliers[ends] = np.maximum(multipliers[ends] - amount, 0)
+        multipliers[self._twin[ends]] = 1 - multipliers[ends]
 
     def partners(self, pairs: Indices) -> dict[int, int]:
         cells = (divmod(pair, self.shape[1]) for pair in pairs.tolist())
@@ -142,6 +138,23 @@ def _tables(facts: Sequence[Fact], nodes: Sequence[int], first_id: int) -> dict[
     for fact_id, fact in enumerate(facts, first_id):
         tables[fact.content].append((index[fact.source], index[fact.target], fact_id))
     return dict(tables.items())
+
+
+def _points_and_links(
+    gold: dict[Hashable, _Table], system: dict[Hashable, _Table], shape: tuple[int, int]
+) -> tuple[Floats, Indices]:
+    """What each pair earns by its one-node facts, and all the links, shaped as in `_links`."""
+    points = np.zeros(shape)
+    links = [np.empty((2, 2, 0), np.intp)]
+    for content, gold_table in gold.items():
+        if (system_table := system.get(content)) is None:
+            continue
+        source, target, _ = gold_table[0]
+        if source == target:
+            points[[[row[0]] for row in gold_table], [row[0] for row in system_table]] += 1
+        else:
+            links.append(_links(gold_table, system_table, shape[1]))
+    return points.ravel(), np.concatenate(links, axis=2)
 
 
 def _links(gold: _Table, system: _Table, width: int) -> Indices:

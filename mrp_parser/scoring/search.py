@@ -32,22 +32,22 @@ class Search:
 
     def run(self) -> bool:
         """Search, and say whether the result is proved optimal."""
-        return self._explore(self._relaxation.even_shares(), None)
+        return self._explore(self._relaxation.even_multipliers(), None)
 
-    def _explore(self, shares: Floats, allowed: Mask | None) -> bool:
-        branches = [(shares, allowed)]
+    def _explore(self, multipliers: Floats, allowed: Mask | None) -> bool:
+        branches = [(multipliers, allowed)]
         while branches and self._steps_left:
-            shares, allowed = branches.pop()
-            if (solution := self._tighten(shares, allowed)) is not None:
-                branches += [(shares.copy(), part) for part in self._split(solution, allowed)]
+            multipliers, allowed = branches.pop()
+            if (solution := self._tighten(multipliers, allowed)) is not None:
+                branches += [(multipliers.copy(), part) for part in self._split(solution, allowed)]
         return not branches or self._value == self._ceiling
 
-    def _tighten(self, shares: Floats, allowed: Mask | None) -> Solution | None:
+    def _tighten(self, multipliers: Floats, allowed: Mask | None) -> Solution | None:
         """Lower the bound by subgradient steps. None means nothing better is in this branch."""
         lowest, stride, stalled = math.inf, 1.0, 0
         for _ in range(min(_STEPS_PER_BRANCH, self._steps_left)):
             self._steps_left -= 1
-            solution = self._relaxation.solve(shares, allowed)
+            solution = self._relaxation.solve(multipliers, allowed)
             if solution.value > self._value:
                 self._offer(solution)
             if min(solution.bound + _ROUNDING, self._ceiling) < self._value + 1:
@@ -60,7 +60,7 @@ class Search:
                 stride, stalled = stride / 2, 0
             # Polyak's step: just enough to close the gap, were the assignment to stay the same.
             amount = stride * (solution.bound - self._value) / len(solution.unearned)
-            self._relaxation.shift(shares, solution.unearned, amount)
+            self._relaxation.shift(multipliers, solution.unearned, amount)
         return solution
 
     def _offer(self, solution: Solution) -> None:

@@ -1,9 +1,13 @@
 """The paired bootstrap (Koehn 2004): would another sample of sentences rank two systems alike?"""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mrp_parser.errors import MrpParserError
 from mrp_parser.scoring.corpus import Score
+from mrp_parser.scoring.metric import Counts
+
+if TYPE_CHECKING:
+    from mrp_parser.scoring.relaxation import Floats
 
 SAMPLES = 10_000
 
@@ -33,16 +37,7 @@ def bootstrap(first: Score, second: Score, samples: int = SAMPLES, seed: int = 0
     # Sorted, so that the order of the files does not change the samples.
     keys = sorted(first.sentences, key=str)
     pairs = [(first.sentences[key], second.sentences[key]) for key in keys]
-    # For each sentence, the numerator and denominator of each system's F1.
-    table = np.array(
-        [[n for c in pair for n in (2 * c.correct, c.gold + c.system)] for pair in pairs], float
-    )
-    random = np.random.default_rng(seed)
-    draws = (random.integers(len(keys), size=len(keys)) for _ in range(samples))
-    sums = np.array([np.bincount(draw, minlength=len(keys)) @ table for draw in draws])
-    f1 = sums[:, ::2] / np.maximum(sums[:, 1::2], 1)
-    differences = f1[:, 0] - f1[:, 1]
-
+    differences = _resampled_differences(pairs, samples, seed)
     low, high = np.quantile(differences, [0.025, 0.975]).tolist()
     contrary = min(np.count_nonzero(differences <= 0), np.count_nonzero(differences >= 0))
     # Resampling is overconfident on few sentences. All those that differ could favour one system
@@ -51,3 +46,19 @@ def bootstrap(first: Score, second: Score, samples: int = SAMPLES, seed: int = 0
     p_value = min(1.0, max(2 * (int(contrary) + 1) / (samples + 1), by_chance))
     ours, theirs = first.total.f1, second.total.f1
     return Difference(ours, theirs, ours - theirs, low, high, p_value)
+
+
+def _resampled_differences(pairs: list[tuple[Counts, Counts]], samples: int, seed: int) -> "Floats":
+    """For each sample of the sentences, the first system's F1 less the second's."""
+    import numpy as np
+
+    # A row for each sentence, and a column for each system.
+    numerators = np.array([[2 * c.correct for c in pair] for pair in pairs], float)
+    denominators = np.array([[c.gold + c.system for c in pair] for pair in pairs], float)
+    random, differences = np.random.default_rng(seed), np.empty(samples)
+    for sample in range(samples):
+        drawn = random.integers(len(pairs), size=len(pairs))
+        times_drawn = np.bincount(drawn, minlength=len(pairs))
+        first, second = times_drawn @ numerators / np.maximum(times_drawn @ denominators, 1)
+        differences[sample] = first - second
+    return differences

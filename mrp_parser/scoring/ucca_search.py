@@ -28,7 +28,7 @@ class UccaSearch(Search):
         turn = np.argsort(list(self._greedy))
         gold_below, self._below = _below(gold), _below(system)
         # For each gold unit, those whose partners must be below its own.
-        self._bound = gold_below & (turn[:, None] > turn)
+        self._must_be_below = gold_below & (turn[:, None] > turn)
         self._allowed: Mask = np.equal.outer(gold_below.any(axis=1), self._below.any(axis=1))
         self._allowed[turn == 0] = True  # mtool checks nothing of its first choice
 
@@ -36,17 +36,17 @@ class UccaSearch(Search):
         greedy = [row * self._width + c for row, c in self._greedy.items() if c < self._width]
         pairs = np.array(greedy, np.intp)
         self._keep_if_better(pairs[self._allowed.ravel()[pairs]])
-        shares = self._relaxation.even_shares()
-        exact = self._explore(shares, self._allowed.ravel())
+        multipliers = self._relaxation.even_multipliers()
+        exact = self._explore(multipliers, self._allowed.ravel())
         if exact:
-            self._find_first(shares)
+            self._find_first(multipliers)
         return exact
 
-    def _find_first(self, shares: Floats) -> None:
+    def _find_first(self, multipliers: Floats) -> None:
         """Give each unit in turn its most wanted partner that leaves the best value in reach."""
         grid, self._ceiling = self._allowed.copy(), self._value
         for row in self._greedy:
-            for column in self._wanted(row, grid):
+            for column in self._by_preference(row, grid):
                 if not self._steps_left or self.best is None:
                     return
                 rows, columns = np.divmod(self.best, self._width)
@@ -54,13 +54,13 @@ class UccaSearch(Search):
                     trial = grid.copy()
                     self._settle(trial, row, column)
                     self._value = self._ceiling - 1
-                    self._explore(shares.copy(), trial.ravel())
+                    self._explore(multipliers.copy(), trial.ravel())
                     if self._value < self._ceiling:
                         continue
                 self._settle(grid, row, column)
                 break
 
-    def _wanted(self, row: int, grid: Mask) -> list[int]:
+    def _by_preference(self, row: int, grid: Mask) -> list[int]:
         edges, overlap, tops = self._likeness[:, row, :-1]
         order = np.argsort(-(1000 * tops + 10 * overlap + edges), kind="stable").tolist()
         columns = dict.fromkeys([self._greedy[row], *order, self._width])
@@ -77,7 +77,7 @@ class UccaSearch(Search):
     def _offending(self, pairs: Indices) -> Mask:
         """Which of these pairs cannot stand with some pair of units below them."""
         rows, columns = np.divmod(pairs, self._width)
-        clashes = self._bound[np.ix_(rows, rows)] & ~self._below[np.ix_(columns, columns)]
+        clashes = self._must_be_below[np.ix_(rows, rows)] & ~self._below[np.ix_(columns, columns)]
         return np.asarray(clashes.any(axis=1))
 
     def _most_doubtful(self, solution: Solution, grid: Mask) -> int:
@@ -90,8 +90,8 @@ class UccaSearch(Search):
             grid[row] = False
             return
         super()._settle(grid, row, column)
-        grid[self._bound[row]] &= self._below[column]
-        grid[self._bound[:, row]] &= self._below[:, column]
+        grid[self._must_be_below[row]] &= self._below[column]
+        grid[self._must_be_below[:, row]] &= self._below[:, column]
 
 
 def _likeness(gold: Graph, system: Graph) -> Floats:
