@@ -46,7 +46,7 @@ DASK_REQUIRES = ["cryptography>=42", "dask[distributed]>=2026.8"]
 DEV_REQUIRES = [
     "build>=1.2",
     "hypothesis>=6.100",
-    "import-linter>=2.1",
+    "import-linter>=2.5",
     "matplotlib>=3.8",
     "mypy>=1.11",
     "pytest>=8",

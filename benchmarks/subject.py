@@ -17,8 +17,8 @@ from allennlp.models import Model
 
 import mrp_parser
 from mrp_parser import formats
-from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graphs.graph import Graph
+from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.parsing.items import BATCH_SIZE
 from mrp_parser.parsing.parser import Parser
 from mrp_parser.parsing.precisions import Precision

@@ -463,6 +463,16 @@ _BEHAVIOUR = (
         ),
     ),
     Edit(
+        "the folder of a vocabulary also holds the inventory, whose files are no namespaces",
+        (
+            Replace(
+                "data/vocabulary.py",
+                'namespace_filename.startswith("."):',
+                'namespace_filename.startswith(".") or namespace_filename.endswith(".json"):',
+            ),
+        ),
+    ),
+    Edit(
         "the token sampler gives an empty batch when even the shortest instance is over its limit",
         (
             Replace(

@@ -5,25 +5,31 @@ import shutil
 import sys
 from pathlib import Path
 
-from mrp_parser.archives import default_model, differences, settings
-from mrp_parser.networks import weights
+import safetensors.numpy
+
+from mrp_parser.archives import contents, default_model, differences, settings
 from mrp_parser.plugin import archival
 
 
 def pack(archive: str, folder: Path) -> None:
     """The archive's encoder must have started as `default_model.ENCODER`."""
     pretrained = default_model.pretrained_files()
-    with archival.opened(archive) as contents:
-        stored = differences.shrink(contents.weights(), weights.read(pretrained.weights))
-        config = settings.without_paths(contents.training_config())
+    with archival.opened(archive) as stored:
+        state = {name: tensor.numpy() for name, tensor in stored.weights().items()}
+        shrunk = differences.shrink(state, safetensors.numpy.load_file(pretrained.weights))
+        config = settings.without_paths(stored.training_config())
+        vocabulary = stored.vocabulary()
         shutil.rmtree(folder, ignore_errors=True)
-        left_out = shutil.ignore_patterns(".lock", pretrained.tokenizer.name)
-        for name in archival.VOCABULARY, settings.ENCODERS:
-            shutil.copytree(contents.folder / name, folder / name, ignore=left_out)
-        shutil.copy(contents.folder / archival.MANIFEST, folder)
+        left_out = shutil.ignore_patterns(pretrained.tokenizer.name)
+        shutil.copytree(
+            stored.folder / settings.ENCODERS, folder / settings.ENCODERS, ignore=left_out
+        )
+    vocabulary.save_to_files(str(folder / contents.VOCABULARY))
+    (folder / contents.VOCABULARY / ".lock").unlink(missing_ok=True)
+    contents.write_manifest(folder)
     config["model"]["precision"] = "int8"  # whatever it was trained in
-    (folder / archival.CONFIG).write_text(json.dumps(config, indent=2) + "\n")
-    weights.write(stored, folder / archival.DIFFERENCES)
+    (folder / contents.CONFIG).write_text(json.dumps(config, indent=2) + "\n")
+    safetensors.numpy.save_file(shrunk, folder / contents.DIFFERENCES)
 
 
 if __name__ == "__main__":

@@ -41,3 +41,14 @@ def log_softmax(scores: Floats, allowed: Flags | None = None) -> Floats:
     result -= result.max(axis=-1, keepdims=True)
     result -= numpy.log(numpy.exp(result).sum(axis=-1, keepdims=True))
     return result
+
+
+def top_k(scores: Floats, k: int) -> tuple[Floats, Ids]:
+    """The `k` highest scores of each row, in order, and their columns."""
+    if k == 1:
+        best = scores.argmax(axis=1)[:, None]
+    else:
+        best = numpy.argpartition(-scores, min(k, scores.shape[1]) - 1, axis=1)[:, :k]
+        order = numpy.argsort(-numpy.take_along_axis(scores, best, 1), axis=1, kind="stable")
+        best = numpy.take_along_axis(best, order, 1)
+    return numpy.take_along_axis(scores, best, 1), best

@@ -5,40 +5,43 @@ The layers that have no pretrained weights differ from zero.
 """
 
 from collections.abc import Mapping
+from typing import Any
 
-import torch
-from torch import Tensor
+import numpy
+from numpy.typing import NDArray
+
+Weights = Mapping[str, NDArray[Any]]
 
 _ENCODER = ".encoder."  # `TransformerWordEmbedder.encoder`, in the names of weights
 _SCALES = ":scales"
 _LARGEST = 127
 
 
-def shrink(state: Mapping[str, Tensor], pretrained: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def shrink(state: Weights, pretrained: Weights) -> dict[str, NDArray[Any]]:
     """Each row of a matrix gets its own scale. A weight that did not change is stored empty."""
-    stored = {}
+    stored: dict[str, NDArray[Any]] = {}
     for name, weight in state.items():
-        difference = weight - _start(name, pretrained)
+        difference = numpy.asarray(weight - _start(name, pretrained))
         if _ENCODER in name and not difference.any():
-            stored[name] = torch.empty(0)
-        elif difference.dim() == 2:
-            scales = difference.abs().amax(dim=1, keepdim=True).clamp(min=1e-20) / _LARGEST
-            stored[name] = (difference / scales).round().to(torch.int8)
+            stored[name] = numpy.empty(0, numpy.float32)
+        elif difference.ndim == 2:
+            scales = abs(difference).max(axis=1, keepdims=True).clip(min=1e-20) / _LARGEST
+            stored[name] = (difference / scales).round().astype(numpy.int8)
             stored[name + _SCALES] = scales
         else:
             stored[name] = difference
     return stored
 
 
-def expand(stored: Mapping[str, Tensor], pretrained: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def expand(stored: Weights, pretrained: Weights) -> dict[str, NDArray[Any]]:
     state = {}
     for name, values in stored.items():
         if not name.endswith(_SCALES):
             start, difference = _start(name, pretrained), values * stored.get(name + _SCALES, 1)
-            state[name] = start + difference if difference.numel() else start
+            state[name] = numpy.asarray(start + difference if difference.size else start)
     return state
 
 
-def _start(name: str, pretrained: Mapping[str, Tensor]) -> Tensor:
+def _start(name: str, pretrained: Weights) -> NDArray[Any] | int:
     _, found, inner = name.partition(_ENCODER)
-    return pretrained[inner] if found else torch.zeros(())
+    return pretrained[inner] if found else 0

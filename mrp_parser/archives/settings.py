@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import quote
 
 from mrp_parser.errors import MrpParserError
-from mrp_parser.networks.pretrained import PieceTokenizer, save_architecture
 
 logger = logging.getLogger(__name__)
 
@@ -73,22 +72,17 @@ def warn_of_companion(trained: Config, loaded: Config) -> None:
         )
 
 
-def save_encoders(config: Config, folder: Path) -> None:
-    """Save the tokenizers and architectures that the config names."""
-    embedded: dict[str, str] = {}
+def pretrained_parts(config: Config) -> list[tuple[str, Config]]:
+    """The indexers and embedders that name a pretrained encoder, each with its key."""
+    found = []
 
-    def save(key: str, part: Config) -> Config:
+    def note(key: str, part: Config) -> Config:
         if part.get("type") in (INDEXER, EMBEDDER) and "model_name" in part:
-            (place := encoder_folder(folder, key)).mkdir(parents=True, exist_ok=True)
-            if part["type"] == INDEXER:
-                PieceTokenizer.fetch(part["model_name"]).save(place)
-            elif embedded.setdefault(key, part["model_name"]) != part["model_name"]:
-                raise MrpParserError(f"two encoders have the key {key!r}; give each its own")
-            else:
-                save_architecture(part["model_name"], place)
+            found.append((key, part))
         return part
 
-    _edited(config, save)
+    _edited(config, note)
+    return found
 
 
 def with_encoders(config: Config, folder: Path) -> Config:

@@ -1,27 +1,26 @@
 """The `oracle` subcommand.
 
-Scoring the graphs against the gold ones gives the best result that a transition system allows.
+Scoring the graphs against the gold ones gives the best result that a decoder allows.
 """
 
 import argparse
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from more_itertools import chunked
 
 from mrp_parser import formats
 from mrp_parser.cli import common
-from mrp_parser.decoders.replay import Replay, gold_sentence, replay
-from mrp_parser.decoders.transition import systems as transitions
+from mrp_parser.decoders.decoder import FAMILIES
+from mrp_parser.decoders.replay import gold_sentence, replay
 from mrp_parser.errors import InputError, UsageError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.files import STANDARD_STREAM, refuse_overwriting
 from mrp_parser.formats.io.record import Item
 from mrp_parser.frameworks.amr.given import AlignmentCompanion
-from mrp_parser.frameworks.framework import Sentence
+from mrp_parser.graphs.sentence import Sentence
 
-_ELEMENTS_SHOWN = 5  # of each structure
 _GRAPHS_FITTED = 5000  # at once: enough for the aligner, and a bound on memory
 
 
@@ -29,10 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("gold", metavar="GOLD", help="the gold graphs, or - for stdin")
     parser.add_argument(
         "--system",
-        choices=transitions.SYSTEMS,
-        help="the transition system (default: by each graph's framework)",
+        choices=[system for family in FAMILIES.values() for system in family.systems()],
+        help="a transition system or another decoder (default: by each graph's framework)",
     )
-    parser.add_argument("--trace", action="store_true", help="print each derivation as a table")
+    parser.add_argument(
+        "--trace", action="store_true", help="print each graph's decisions as a table"
+    )
     parser.add_argument("--companion", metavar="FILE", help="take the tokens from this file")
     parser.add_argument("--alignments", metavar="FILE", help="take AMR alignments from this file")
     common.add_input_format(parser)
@@ -71,39 +72,12 @@ def _rebuilt(args: argparse.Namespace, bad: BadItems) -> Iterator[Item]:
         for rebuilt in replay(corpus, args.system):
             if args.trace:
                 print(common.printable(f"# {rebuilt.graph.id}: {rebuilt.sentence.text}"))
-                print(*_aligned(list(_derivation(rebuilt))), sep="\n", end="\n\n")
+                words = [token.form for token in rebuilt.sentence.tokens]
+                print(*_aligned(rebuilt.decoder.trace(rebuilt.gold, words)), sep="\n", end="\n\n")
             yield Item(rebuilt.graph, rebuilt.sentence.path, rebuilt.sentence.line)
 
 
-def _derivation(rebuilt: Replay) -> Iterator[tuple[str, ...]]:
-    """Each action with the state that it leads to. The stack's top and the buffer's front meet."""
-    system, tokens = rebuilt.system, rebuilt.sentence.tokens
-    state = system.initial_state(len(tokens))
-
-    def name(element: int) -> str:
-        if element < len(tokens):
-            return tokens[element].form
-        if element not in state.vertices:
-            return "ROOT"
-        return f"{state.vertices[element].kind or ''}#{element - len(tokens)}"
-
-    def structures() -> Iterator[str]:
-        for pile in state.stack, state.list, state.buffer:
-            names = ["…"] * (len(pile.elements) > _ELEMENTS_SHOWN)
-            names += map(name, pile.elements[-_ELEMENTS_SHOWN:])
-            yield " ".join(names if pile is state.stack else reversed(names))
-
-    yield "action", "stack", "list", "buffer", "new edge"
-    yield "", *structures(), ""
-    for action in rebuilt.actions:
-        arcs, tops = len(state.arcs), len(state.tops)
-        system.apply(state, action)
-        new = [f"{name(s)} -{label or ''}-> {name(t)}" for s, t, label in state.arcs[arcs:]]
-        new += [f"top: {name(top)}" for top in state.tops[tops:]]
-        yield str(system.actions[action]), *structures(), ", ".join(new)
-
-
-def _aligned(rows: list[tuple[str, ...]]) -> Iterator[str]:
+def _aligned(rows: Iterable[tuple[str, ...]]) -> Iterator[str]:
     table = [list(map(common.printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:

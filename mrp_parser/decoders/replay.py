@@ -1,4 +1,4 @@
-"""The oracle's actions for gold graphs, and what they build: the best that a parser could do."""
+"""Gold graphs as a decoder would build them from perfect scores: the best that it could do."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,21 +6,22 @@ from typing import NamedTuple
 
 from more_itertools import map_reduce
 
-from mrp_parser.decoders.transition.system import TransitionSystem
-from mrp_parser.decoders.transition.systems import SYSTEMS, system_named
+from mrp_parser.decoders.decoder import Decoder, systems_for
+from mrp_parser.decoders.inventory import fit_decoder
 from mrp_parser.errors import InputError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.frameworks.amr.given import AlignmentCompanion
-from mrp_parser.frameworks.framework import Framework, Sentence
 from mrp_parser.graphs.graph import Graph, same_framework
+from mrp_parser.graphs.sentence import Sentence
+from mrp_parser.graphs.skeleton import Skeleton
 from mrp_parser.graphs.tokens import tokens_around
 
 
 class Replay(NamedTuple):
     sentence: Sentence
-    system: TransitionSystem
-    actions: list[int]
+    decoder: Decoder
+    gold: Skeleton
     graph: Graph
 
 
@@ -33,19 +34,15 @@ def gold_sentence(
     alignments: AlignmentCompanion | None = None,
 ) -> Sentence:
     """Where nodes are tokens, they are the gold tokens. `path` and `line` are for messages."""
-    kinds = [
-        kind
-        for kind in FRAMEWORKS.values()
-        if same_framework(kind.graph_framework, graph.framework)
+    fitting = [
+        name
+        for name, framework in FRAMEWORKS.items()
+        if same_framework(framework.graph_framework, graph.framework)
     ]
-    able = [
-        kind
-        for kind in kinds
-        if any(system in (None, s.name) for s in SYSTEMS.values() if kind.name in s.frameworks)
-    ]
-    if not able:
-        raise InputError(_no_oracle(graph, kinds, system), path, line, graph.id)
-    framework = min(able, key=lambda kind: kind.graph_framework != graph.framework)()
+    served = [FRAMEWORKS[name] for name in fitting if system in (None, *systems_for(name))]
+    if not served:
+        raise InputError(_no_oracle(graph, fitting, system), path, line, graph.id)
+    framework = min(served, key=lambda framework: framework.graph_framework != graph.framework)()
     sentence = framework.sentence(graph, path, line, companion, alignments)
     if not sentence.has_gold:
         raise InputError(f"it has no {framework.name} dependencies", path, line, graph.id)
@@ -54,26 +51,25 @@ def gold_sentence(
     return sentence
 
 
-def replay(sentences: Sequence[Sentence], system: str | None = None) -> Iterator[Replay]:
-    """Each framework is first fitted on its own sentences, as it would be for training."""
+def replay(sentences: Sequence[Sentence], system: str | None = None) -> list[Replay]:
+    """Each framework and its decoder are first fitted on its sentences, as for training."""
     corpora = map_reduce(sentences, lambda sentence: sentence.framework)
-    fitted = {name: FRAMEWORKS[name].fit(corpus) for name, corpus in corpora.items()}
-    for sentence in sentences:
-        framework = fitted[sentence.framework]
-        gold = framework.to_skeleton(sentence)
-        transitions = system_named(framework.name, system).spanning([gold])
-        actions, built = transitions.derive(gold)
-        yield Replay(sentence, transitions, actions, framework.to_graph(built, sentence))
+    replays = {name: _replay(name, corpus, system) for name, corpus in corpora.items()}
+    return [next(replays[sentence.framework]) for sentence in sentences]
 
 
-def _no_oracle(graph: Graph, kinds: list[type[Framework]], system: str | None) -> str:
-    if kinds:
-        names = ", ".join(
-            dict.fromkeys(
-                s.name for kind in kinds for s in SYSTEMS.values() if kind.name in s.frameworks
-            )
-        )
+def _replay(name: str, sentences: Sequence[Sentence], system: str | None) -> Iterator[Replay]:
+    framework = FRAMEWORKS[name].fit(sentences)
+    golds = list(map(framework.to_skeleton, sentences))
+    decoder = fit_decoder(framework, golds, system)
+    for sentence, gold in zip(sentences, golds, strict=True):
+        yield Replay(sentence, decoder, gold, framework.to_graph(decoder.replay(gold), sentence))
+
+
+def _no_oracle(graph: Graph, frameworks: list[str], system: str | None) -> str:
+    if frameworks:
+        names = ", ".join(dict.fromkeys(s for name in frameworks for s in systems_for(name)))
         return f"{system} does not build {graph.framework} graphs; choose from {names}"
     stated = f"is {graph.framework!r}" if graph.framework else "is not stated"
-    names = ", ".join(dict.fromkeys(kind.graph_framework for kind in FRAMEWORKS.values()))
+    names = ", ".join(dict.fromkeys(known.graph_framework for known in FRAMEWORKS.values()))
     return f"the framework {stated}; there is an oracle for: {names}"

@@ -13,8 +13,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
+from mrp_parser.frameworks.framework import LABEL, Framework, properties_in, tags_of
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.graphs.tokens import tokenize, tokens_under
 

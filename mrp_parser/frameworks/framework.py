@@ -3,49 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import mrp
 from mrp_parser.formats.companion import Companion
 from mrp_parser.graphs.graph import Graph, NamedValues, Node, Token, same_framework
-from mrp_parser.graphs.skeleton import Constituent, Skeleton, Vertex
+from mrp_parser.graphs.sentence import Sentence
+from mrp_parser.graphs.skeleton import Constituent, Skeleton
 
 if TYPE_CHECKING:
     from mrp_parser.frameworks.amr.given import AlignmentCompanion
-    from mrp_parser.frameworks.amr.parts import Alignment
 
 LABEL, PROPERTY = "label", "property:"  # the tag for a node's label, and the prefix of the others
-
-
-@dataclass(frozen=True, slots=True)
-class Sentence:
-    """A graph, gold or still without nodes, as one framework tokenizes it."""
-
-    graph: Graph
-    tokens: Sequence[Token]
-    framework: str
-    has_gold: bool
-    path: str | None = None  # with `line`, where it was read, for messages
-    line: int | None = None
-    # Of an unanchored graph, as far as the user has given one. Empty if their file lacks it.
-    alignment: "Alignment | None" = None
-
-    @property
-    def text(self) -> str:
-        return self.graph.input or ""
-
-    def words(self, vertex: Vertex) -> str:
-        """The text under a vertex, with single spaces."""
-        text, tokens = self.text, self.tokens
-        if len(vertex.spans) == 1 and vertex.spans[0].first == vertex.spans[0].last:
-            return tokens[vertex.spans[0].first].form
-        parts = [text[tokens[first].start : tokens[last].end] for first, last in vertex.spans]
-        return " ".join(" ".join(parts).split())
-
-    def to_json(self) -> dict[str, Any]:
-        """For AllenNLP, which writes a batch's inputs beside its predictions."""
-        return mrp.to_json(self.graph)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ are tags. A token that touches no edge and is no top has no node.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mrp_parser.frameworks.framework import LABEL, Framework, Sentence, properties_in, tags_of
+from mrp_parser.frameworks.framework import LABEL, Framework, properties_in, tags_of
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.graphs.tokens import tokens_under, treebank_tokens
 

@@ -8,8 +8,9 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from mrp_parser.frameworks import units
-from mrp_parser.frameworks.framework import Sentence, TreeFramework
+from mrp_parser.frameworks.framework import TreeFramework
 from mrp_parser.graphs.graph import REMOTE, Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Arc, Constituent, Skeleton, Span, Vertex
 from mrp_parser.graphs.tokens import tokens_under, treebank_tokens
 

@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from mrp_parser.formats.conllu import LAYOUT
-from mrp_parser.frameworks.framework import PROPERTY, Framework, Sentence, properties_in
+from mrp_parser.frameworks.framework import PROPERTY, Framework, properties_in
 from mrp_parser.frameworks.sdp import over_tokens
 from mrp_parser.graphs import dependencies, trees
 from mrp_parser.graphs.dependencies import ROOT, TAGS, Dependency
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Arc, Skeleton
 from mrp_parser.graphs.tokens import treebank_tokens
 

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+Kind = str | None  # of a vertex: a coarse class, such as `_n` or `udef_q`
+Role = str | None  # of an arc
+
 
 class Span(NamedTuple):
     """The tokens from `first` to `last`, both included."""
@@ -15,7 +18,7 @@ class Span(NamedTuple):
 class Vertex(NamedTuple):
     """A node. A decoder decides its coarse `kind` and its `spans`; the tagger adds its `tags`."""
 
-    kind: str | None
+    kind: Kind
     spans: tuple[Span, ...] = ()
     tags: Mapping[str, str] = MappingProxyType({})
 
@@ -25,14 +28,14 @@ class Arc(NamedTuple):
 
     source: int
     target: int
-    role: str | None
+    role: Role
 
 
 class Constituent(NamedTuple):
     """A vertex of a tree. Its span and its parent's reach over all the tokens below them."""
 
     span: Span
-    role: str | None
+    role: Role
     parent: Span
 
 

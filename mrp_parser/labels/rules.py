@@ -8,8 +8,8 @@ One rule serves many words, seen or not (after PERIN, Samuel and Straka 2020):
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from mrp_parser.labels.numerals import digits
 
@@ -50,6 +50,11 @@ class Rule(NamedTuple):
     prefix: str | None  # None: the node has no such tag
     edit: Edit | None = None
     suffix: str = ""
+
+    @classmethod
+    def from_json(cls, fields: Sequence[Any]) -> "Rule":
+        prefix, edit, suffix = fields
+        return cls(prefix, edit and Edit(*edit), suffix)
 
     def apply(self, words: str) -> str | None:
         if self.edit is None:

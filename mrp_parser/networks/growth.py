@@ -1,122 +1,81 @@
-"""A trained parser's weights, laid out for a grown vocabulary.
+"""Trained weights, laid out for a vocabulary that has grown.
 
-What is new starts out without effect. A new word feature looks like the unknown one that it was,
-and a new action or rule scores well below the mean of its old rivals, so it does not yet win.
+A layer with a row for each kind, role, action or rule names those rows. A row that the old layer
+had too keeps its weights, wherever it now stands. A new one starts out without effect.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
-from allennlp.modules import Embedding
 from torch import Tensor, nn
 
-from mrp_parser.decoders.grown_inventory import macro_places, rules_by_kind
-from mrp_parser.decoders.transition.features import StateFeatures
-from mrp_parser.decoders.transition.system import TransitionSystem
 from mrp_parser.errors import MrpParserError
-from mrp_parser.labels.lexicon import Lexicon
 
-_UNKNOWN = 1  # in AllenNLP's vocabularies
 # In logits. It outweighs the lexicon's evidence for a new rule, and a few dozen steps undo it.
 _HANDICAP = 12.0
 
 
-class _Layout(NamedTuple):
-    """Where a layer's old rows go. Any other row is the mean of its old `models`, or zeros."""
+class Rows(NamedTuple):
+    """A new row is zeros, unless `like` gives some rows for its name.
 
-    places: Sequence[int]
-    models: dict[int, Sequence[int]]
-    dim: int = 0
+    It is then the mean of the old ones among those, and if the layer has a bias, it scores well
+    below them, so that it does not yet win.
+    """
+
+    names: Sequence[Hashable]
+    like: Callable[[Any], Iterable[Hashable]] = lambda _: ()
+    dim: int = 0  # 1 where they are the layer's inputs; it must then have no bias
+
+    @classmethod
+    def alike(cls, names: Iterable[Hashable]) -> "Rows":
+        """Each new row is like all the old ones."""
+        listed = list(names)
+        return cls(listed, lambda _: listed)
 
 
-def grow_weights(old: Any, new: Any) -> dict[str, Tensor]:
-    """A state for the `GraphParser` called `new`."""
+class Growing:
+    """A module with layers whose size depends on the vocabulary."""
+
+    def rows(self) -> Mapping[nn.Module, Rows]:
+        return {}
+
+
+def grow_weights(old: nn.Module, new: nn.Module) -> dict[str, Tensor]:
+    """A state for `new`, which has the architecture of `old` and a grown vocabulary."""
     trained, state = old.state_dict(), new.state_dict()
-    layouts = dict(chain.from_iterable(map(_layouts, old.members, new.members)))
+    old_rows, new_rows = _rows_by_layer(old), _rows_by_layer(new)
     for name, fresh in state.items():
-        owner, _, part = name.rpartition(".")
-        layout = layouts.get(new.get_submodule(owner))
-        if layout:
-            state[name] = _grown(trained.get(name), fresh, layout, part == "bias")
+        layer, _, part = name.rpartition(".")
+        if layer in new_rows:
+            names = old_rows[layer].names if layer in old_rows else ()
+            handicap = _HANDICAP if part == "bias" else 0.0
+            state[name] = _grown(trained.get(name, fresh), names, fresh, new_rows[layer], handicap)
         elif name in trained and trained[name].shape == fresh.shape:
             state[name] = trained[name]
         else:
-            raise MrpParserError(f"cannot fine-tune on new labels: no rule for growing {name}")
+            raise MrpParserError(
+                f"cannot fine-tune on new labels: no module names the rows of {name}"
+            )
     return dict(state)
 
 
-def _grown(trained: Tensor | None, fresh: Tensor, layout: _Layout, is_bias: bool) -> Tensor:
-    rows = torch.zeros_like(fresh).movedim(layout.dim, 0)
-    if trained is not None:
-        trained = trained.movedim(layout.dim, 0)
-        rows[list(layout.places)] = trained
-    for row, models in layout.models.items():
-        if models and trained is not None:
-            rows[row] = trained[list(models)].mean(0)
-        rows[row] -= _HANDICAP * is_bias
-    return rows.movedim(0, layout.dim)
+def _rows_by_layer(model: nn.Module) -> dict[str, Rows]:
+    names = {layer: name for name, layer in model.named_modules()}
+    growing = (module for module in names if isinstance(module, Growing))
+    return {names[layer]: rows for module in growing for layer, rows in module.rows().items()}
 
 
-def _layouts(old: Any, new: Any) -> Iterator[tuple[nn.Module, _Layout]]:
-    before, after = old.system, new.system
-    for name, module in old.embedder.named_modules():
-        if isinstance(module, Embedding):
-            grown = new.embedder.get_submodule(name)
-            yield grown, _appended(module.num_embeddings, grown.num_embeddings, [_UNKNOWN])
-
-    macros = _macros(before, after)
-    yield new.action_scorer.layers[-1], macros
-    if features := new.action_scorer.features:
-        slots = zip(_slots(before), _slots(after), strict=True)
-        yield features, _Layout([row for was, now in slots for row in now[: len(was)]], {})
-
-    if actions := getattr(new.state_encoder, "actions", None):
-        special = range(len(after.macros), actions.num_embeddings)
-        yield actions, macros._replace(places=[*macros.places, *special])
-    if kinds := getattr(new.state_encoder, "kinds", None):
-        yield kinds, _appended(len(before.kinds), len(after.kinds), range(len(before.kinds)))
-
-    if new.reranker:
-        for layer in new.reranker.roles, new.reranker.role_scores:
-            yield layer, _appended(len(before.roles), len(after.roles), range(len(before.roles)))
-
-    outgoing, incoming = len(after.kinds), len(after.kinds) + len(after.roles)
-    roles = [start + role for start in (outgoing, incoming) for role in before.roles.values()]
-    yield new.tagger.structure, _Layout([*before.kinds.values(), *roles], {}, dim=1)
-    for (tag, lexicon), head in zip(new.tagger.lexicons.items(), new.tagger.heads, strict=True):
-        yield head, _rules(old.tagger.lexicons.get(tag), lexicon, head.out_features)
-
-
-def _appended(before: int, after: int, models: Sequence[int]) -> _Layout:
-    return _Layout(range(before), dict.fromkeys(range(before, after), models))
-
-
-def _macros(old: TransitionSystem, new: TransitionSystem) -> _Layout:
-    return _Layout(
-        macro_places(old, new),
-        {
-            row: [index for index, rival in enumerate(old.actions) if rival.move is action.move]
-            for row, action in enumerate(new.actions)
-            if action not in old.action_ids
-        },
-    )
-
-
-def _slots(system: TransitionSystem) -> Iterable[range]:
-    """The rows of each state feature. New kinds and roles come last in theirs."""
-    return StateFeatures(system).slot_rows.values()
-
-
-def _rules(old: Lexicon | None, new: Lexicon, outputs: int) -> _Layout:
-    """A head scores the rules, and its last outputs weigh the evidence."""
-    if old is None:
-        return _Layout((), dict.fromkeys(range(1, len(new.rules)), ()))  # rule 0: no such tag
-    taken = rules_by_kind(old)
-    rivals: dict[int, set[int]] = {row: set() for row in range(len(old.rules), len(new.rules))}
-    for kind, rules in rules_by_kind(new).items():
-        for rule in rules & rivals.keys():
-            rivals[rule] |= taken[kind]
-    places = [*range(len(old.rules)), *range(len(new.rules), outputs)]
-    return _Layout(places, {row: sorted(rules) for row, rules in rivals.items()})
+def _grown(
+    trained: Tensor, old_names: Sequence[Hashable], fresh: Tensor, rows: Rows, handicap: float
+) -> Tensor:
+    places = {name: place for place, name in enumerate(old_names)}
+    trained, grown = trained.movedim(rows.dim, 0), torch.zeros_like(fresh).movedim(rows.dim, 0)
+    for row, name in enumerate(rows.names):
+        if name in places:
+            grown[row] = trained[places[name]]
+        elif similar := list(rows.like(name)):
+            if old_places := sorted({places[other] for other in similar if other in places}):
+                grown[row] = trained[old_places].mean(0)
+            grown[row] -= handicap
+    return grown.movedim(0, rows.dim)

@@ -5,18 +5,14 @@ transformers is slow to import, so each function that needs it imports it.
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import torch
-from tokenizers import Tokenizer
 
+from mrp_parser.archives.tokenizer import PieceTokenizer
 from mrp_parser.errors import MrpParserError
 
-_TOKENIZER, _TOKENIZER_SETTINGS, _ARCHITECTURE = (
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "config.json",
-)
+_ARCHITECTURE = "config.json"
 # Settings that name code to fetch or to run, and some that a bare float32 encoder has no use for.
 _IGNORED_SETTINGS = {
     *("auto_map", "custom_pipelines", "quantization_config", "per_layer_config"),
@@ -25,38 +21,21 @@ _IGNORED_SETTINGS = {
 }
 
 
-class PieceTokenizer(NamedTuple):
-    backend: Tokenizer
-    max_length: int
-    unknown_piece: int
-
-    @classmethod
-    def fetch(cls, name: str) -> Self:
-        tokenizer = _fetch_tokenizer(name)
-        if not tokenizer.is_fast:
-            raise MrpParserError(f"{name!r} has no fast tokenizer, which an archive needs")
-        unknown = tokenizer.unk_token_id or 0
-        return cls(tokenizer.backend_tokenizer, int(tokenizer.model_max_length), unknown)
-
-    def save(self, folder: Path) -> None:
-        self.backend.save(str(folder / _TOKENIZER), pretty=False)
-        settings = {"model_max_length": self.max_length, "unk_token_id": self.unknown_piece}
-        (folder / _TOKENIZER_SETTINGS).write_text(json.dumps(settings))
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        settings = json.loads((folder / _TOKENIZER_SETTINGS).read_bytes())
-        backend = Tokenizer.from_file(str(folder / _TOKENIZER))
-        return cls(backend, settings["model_max_length"], settings["unk_token_id"])
+def fetch_tokenizer(name: str) -> PieceTokenizer:
+    tokenizer = _auto_tokenizer(name)
+    if not tokenizer.is_fast:
+        raise MrpParserError(f"{name!r} has no fast tokenizer, which an archive needs")
+    unknown = tokenizer.unk_token_id or 0
+    return PieceTokenizer(tokenizer.backend_tokenizer, int(tokenizer.model_max_length), unknown)
 
 
 def fetch_mask_piece(name: str) -> int:
-    if (piece := _fetch_tokenizer(name).mask_token_id) is None:
+    if (piece := _auto_tokenizer(name).mask_token_id) is None:
         raise MrpParserError(f"{name!r} has no mask token, so masking must be 0")
     return int(piece)
 
 
-def _fetch_tokenizer(name: str) -> Any:
+def _auto_tokenizer(name: str) -> Any:
     from transformers import AutoTokenizer
 
     try:

@@ -1,25 +1,26 @@
 """The one path from sentences to graphs, under the API, the command and the predictor."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import chain
 from threading import Lock
+from typing import Any
 
-import torch
-from allennlp.data import Batch, Instance
-from allennlp.nn.util import move_to_device
-
+from mrp_parser.decoders import Search
+from mrp_parser.decoders.inventory import Inventory
 from mrp_parser.errors import InputError, MrpParserError, OnError
 from mrp_parser.formats import capacity
 from mrp_parser.formats.io.record import Item, Outcome
 from mrp_parser.graphs.graph import Graph
-from mrp_parser.networks.tensors import Words
+from mrp_parser.graphs.sentence import Sentence
+from mrp_parser.network import Inputs, Network
 from mrp_parser.parsing import items
-from mrp_parser.parsing.process import release_memory, using_threads, without_collection
+from mrp_parser.parsing.calibration import Calibration, with_confidence
+from mrp_parser.parsing.features import Featurizer, cut
+from mrp_parser.parsing.predictions import Prediction, predict
+from mrp_parser.parsing.process import release_memory, without_collection
 from mrp_parser.parsing.settings import check_width
-from mrp_parser.plugin.batching import cut, pieces
-from mrp_parser.plugin.model import GraphParser
-from mrp_parser.plugin.reader import GraphReader, sentence_of
 
 # Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
 _PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 12
@@ -33,10 +34,22 @@ _TURN = Lock()
 class Parser:
     """A trained model, as `mrp_parser.load` returns it."""
 
-    def __init__(self, model: GraphParser, reader: GraphReader, threads: int | None = None) -> None:
-        self._model = model
-        self._reader = reader
-        self._threads = threads
+    def __init__(
+        self,
+        featurizer: Featurizer[Any],
+        network: Network,
+        inventory: Inventory,
+        calibrations: Mapping[str, Calibration],
+        beam: int = 1,
+        environment: Callable[[], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
+        """`environment` sets up the process for the network, while a batch is parsed."""
+        self._featurizer = featurizer
+        self._network = network
+        self._inventory = inventory
+        self._calibrations = calibrations
+        self._beam = beam
+        self._environment = environment
 
     def parse(self, sentence: str | Graph, *, confidence: bool = False) -> Graph:
         """The graph of one sentence. For more than a few, `parse_many` is much faster."""
@@ -74,7 +87,7 @@ class Parser:
     def check_output(self, format: str) -> None:
         """Refuse a format that could hold none of this model's graphs."""
         try:
-            capacity.check_framework(format, self._model.framework.graph_framework)
+            capacity.check_framework(format, self._inventory.framework.graph_framework)
         except ValueError as error:
             raise MrpParserError(f"the model's graphs cannot be written: {error}") from None
 
@@ -82,54 +95,56 @@ class Parser:
         self, batch: Sequence[Outcome], confidence: bool = False, n_best: int | None = None
     ) -> list[Outcome]:
         """An outcome for each one given, followed by any runners-up, with ids such as `7#2`."""
-        outcomes, instances = [[outcome] for outcome in batch], dict[int, Instance]()
+        outcomes, sentences = [[outcome] for outcome in batch], dict[int, Sentence]()
         for row, item in enumerate(batch):
             if isinstance(item, Item):
                 try:
-                    instances[row] = self.instance(item)
+                    sentences[row] = self.sentence(item)
                 except InputError as error:
                     outcomes[row] = [items.set_aside(error)]
-        parsed = self.parse_instances(list(instances.values()), confidence, n_best)
-        for row, (best, *others) in zip(instances, parsed, strict=True):
+        parsed = self.parse_sentences(list(sentences.values()), confidence, n_best)
+        for row, (best, *others) in zip(sentences, parsed, strict=True):
             others = [replace(g, id=f"{g.id}#{rank}") for rank, g in enumerate(others, 2)]
             outcomes[row] = [Item(g, batch[row].path, batch[row].line) for g in (best, *others)]
         return list(chain.from_iterable(outcomes))
 
-    def instance(self, item: Item) -> Instance:
+    def sentence(self, item: Item) -> Sentence:
         """Raises `InputError` if the sentence is over a limit, or its companion lacks it."""
-        instance = self._reader.text_to_instance(*item)
-        items.check_tokens(item, sentence_of(instance).tokens)
-        return instance
+        sentence = self._featurizer.sentence(*item)
+        items.check_tokens(item, sentence.tokens)
+        return sentence
 
-    def parse_instances(
-        self, instances: Sequence[Instance], confidence: bool, n_best: int | None = None
+    def parse_sentences(
+        self, sentences: Sequence[Sentence], confidence: bool = False, n_best: int | None = None
     ) -> list[list[Graph]]:
-        sentences = [sentence_of(instance) for instance in instances]
-        graphs: dict[int, list[Graph]] = {}
-        with _TURN, without_collection(), using_threads(self._threads):
-            for instance in instances:
-                self._reader.apply_token_indexers(instance)
-                instance.index_fields(self._model.vocab)
-            # Only a reranker's beam is usually full.
-            width = max(n_best or 1, self._model.beam if self._model.reranker else 1)
-            for joined in _groups(pieces(instances), _GROUPS_TO_DECODE // width):
-                words = Words.join([self._encode([instances[row] for row in g]) for g in joined])
-                if len(joined) > 1:
-                    release_memory()
-                rows = [row for group in joined for row in group]
-                given = [sentences[row] for row in rows]
-                if n_best:
-                    parsed = self._model.n_best(words, given, n_best, confidence)
-                else:
-                    parsed = [[p.graph] for p in self._model.parse(words, given, confidence)]
-                graphs.update(zip(rows, parsed, strict=True))
-        return [graphs[row] for row in range(len(instances))]
+        """For each sentence, its graph and any runners-up."""
+        ranked = self.predictions(sentences, confidence, n_best)
+        if confidence:
+            return [with_confidence(predictions, self._calibrations) for predictions in ranked]
+        return [[prediction.graph for prediction in predictions] for predictions in ranked]
 
-    @torch.inference_mode()
-    def _encode(self, instances: list[Instance]) -> Words:
-        device = next(self._model.parameters()).device
-        tensors = move_to_device(Batch(instances).as_tensor_dict(), device)
-        return self._model.encode_words(tensors["words"], tensors["sentence"])
+    def predictions(
+        self, sentences: Sequence[Sentence], confidence: bool = False, n_best: int | None = None
+    ) -> list[list[Prediction]]:
+        featurizer, search = self._featurizer, Search(self._beam, n_best, confidence)
+        most_groups = _GROUPS_TO_DECODE // self._inventory.decoder.usual_width(search)
+        found: dict[int, list[Prediction]] = {}
+        with _TURN, without_collection(), self._environment():
+            features = list(map(featurizer.features, sentences))
+
+            def inputs(rows: list[int]) -> Inputs:
+                lengths = [len(sentences[row].tokens) for row in rows]
+                return featurizer.inputs([features[row] for row in rows], lengths)
+
+            for groups in _batches(list(map(featurizer.size, features)), most_groups):
+                batch = self._network.encode(list(map(inputs, groups)))
+                if len(groups) > 1:
+                    release_memory()
+                rows = list(chain.from_iterable(groups))
+                ranked = predict(self._inventory, batch, [sentences[row] for row in rows], search)
+                found.update(zip(rows, ranked, strict=True))
+                del batch  # or it would stay in memory while the next is encoded
+        return [found[row] for row in range(len(sentences))]
 
 
 def _as_graph(sentence: str | Graph, number: int) -> Graph:
@@ -151,15 +166,17 @@ def _graphs(outcomes: Iterable[Outcome], on_error: OnError | None) -> Iterator[G
             raise outcome
 
 
-def _groups(lengths: list[int], most: int) -> Iterator[list[list[int]]]:
-    """Rows to encode together, in lists of up to `most` to decode together.
+def _batches(sizes: list[int], most_groups: int) -> Iterator[list[list[int]]]:
+    """Groups of rows to encode together, in batches to decode together.
 
     The longest sentence sets the number of steps, so the short ones are left over.
     """
-    groups = list(cut(range(len(lengths)), lengths, _PIECES_TO_ENCODE))
+    groups = list(cut(range(len(sizes)), sizes, _PIECES_TO_ENCODE))
     while groups:
-        joined = [groups.pop()]
-        room = _PADDED_PIECES // lengths[joined[0][-1]] - len(joined[0])
-        while groups and len(joined) < most and (room := room - len(groups[-1])) >= 0:
-            joined.append(groups.pop())
-        yield joined
+        batch = [groups.pop()]
+        most_rows = _PADDED_PIECES // sizes[batch[0][-1]]
+        while groups and len(batch) < most_groups:
+            if sum(map(len, batch)) + len(groups[-1]) > most_rows:
+                break
+            batch.append(groups.pop())
+        yield batch

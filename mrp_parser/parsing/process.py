@@ -5,7 +5,7 @@ import gc
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 
 @contextmanager
@@ -24,17 +24,6 @@ def release_memory() -> None:
     """glibc keeps what tensors have freed, in ever more pieces, unless it is told to return it."""
     if os.name == "posix" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
-
-
-@contextmanager
-def using_threads(threads: int | None) -> Iterator[None]:
-    import torch
-
-    with ExitStack() as undo:
-        if threads is not None:
-            undo.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(threads)
-        yield
 
 
 @contextmanager

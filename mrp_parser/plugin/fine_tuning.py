@@ -1,6 +1,6 @@
 """Training that starts from an archive: `"model": {"type": "from_archive", "archive_file": ...}`.
 
-The archive decides the token indexers, the model and the transition system. The config decides
+The archive decides the token indexers, the model and the decoder. The config decides
 the data and the schedule.
 """
 
@@ -14,7 +14,6 @@ from allennlp.models import Model
 
 from mrp_parser.archives import settings
 from mrp_parser.archives.settings import Config
-from mrp_parser.decoders.grown_inventory import grow_inventory
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.networks.growth import grow_weights
 from mrp_parser.plugin import archival
@@ -28,11 +27,11 @@ def inherit_settings(config: Config, folder: Path) -> None:
     source = config["fine_tuned_from"] = config["model"]["archive_file"]
     if Path(source).expanduser().resolve().is_relative_to(folder.resolve()):
         raise MrpParserError(f"{source}: fine-tuning needs another folder than {folder}")
-    with archival.opened(source) as contents:
-        inherited = contents.config()
+    with archival.opened(source) as stored:
+        inherited = stored.config()
         reader = inherited["dataset_reader"]
-        framework = inventory_of(contents.vocabulary()).framework.name
-        given = contents.training_config()["vocabulary"]
+        framework = inventory_of(stored.vocabulary()).framework.name
+        given = stored.training_config()["vocabulary"]
         config["model"], indexers = inherited["model"], reader["token_indexers"]
     for key in config.keys() & settings.READERS:
         if (wanted := config[key].setdefault("framework", framework)) != framework:
@@ -44,9 +43,9 @@ def inherit_settings(config: Config, folder: Path) -> None:
 def inherit_model(config: Config, folder: Path) -> None:
     """Make the run in `folder` build its vocabulary and its model from the archive's."""
     source = config.pop("fine_tuned_from")
-    with archival.opened(source) as contents:
-        for path in contents.folder.glob(f"{settings.ENCODERS}/*/*.json"):
-            copy = folder / path.relative_to(contents.folder)
+    with archival.opened(source) as stored:
+        for path in stored.folder.glob(f"{settings.ENCODERS}/*/*.json"):
+            copy = folder / path.relative_to(stored.folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
     config.update(settings.with_encoders(config, folder))
@@ -63,20 +62,20 @@ class GrownVocabulary(Vocabulary):
         archive_file: str,
         min_count: dict[str, int] | None = None,
     ) -> Vocabulary:
-        with archival.opened(archive_file) as contents:
-            old = contents.vocabulary()
+        with archival.opened(archive_file) as stored:
+            old = stored.vocabulary()
         counted, sentences = survey(instances, min_count)
-        return with_inventory(grow_inventory(inventory_of(old), sentences), old, counted)
+        return with_inventory(inventory_of(old).extended(sentences), old, counted)
 
 
 @Model.register("mrp_grown", constructor="grow")
 class GrownModel(Model):
     @classmethod
     def grow(cls, vocab: Vocabulary, archive_file: str) -> Model:
-        with archival.opened(archive_file) as contents:
-            config = contents.config()
-            old = contents.model(config, contents.weights())
-            params = Params(settings.with_encoders(config, contents.folder))["model"]
+        with archival.opened(archive_file) as stored:
+            config = stored.config()
+            old = stored.model(config, stored.weights())
+            params = Params(settings.with_encoders(config, stored.folder))["model"]
             new = Model.from_params(params, vocab=vocab)
         new.load_state_dict(grow_weights(old, new))
         return new

@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from allennlp.common import JsonDict
 from allennlp.data import Instance
@@ -13,12 +13,12 @@ from mrp_parser import formats
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats import mrp
 from mrp_parser.formats.io.bad_items import BadItems
-from mrp_parser.formats.io.record import Item, Outcome, Record
+from mrp_parser.formats.io.record import Item, Outcome
+from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.parsing import items, reading
-from mrp_parser.parsing.parser import Parser
 from mrp_parser.parsing.settings import check_confidence
 from mrp_parser.plugin.model import GraphParser
-from mrp_parser.plugin.reader import GraphReader
+from mrp_parser.plugin.reader import GraphReader, sentence_of
 
 logger = logging.getLogger(__name__)
 
@@ -41,13 +41,49 @@ class GraphPredictor(Predictor):
         self, model: GraphParser, dataset_reader: GraphReader, confidence: bool = False
     ) -> None:
         super().__init__(model, dataset_reader)
-        self._parser = Parser(model, dataset_reader)
+        self._parser = model.parser(dataset_reader)
         self._confidence = confidence
-        self._bad: BadItems | None = None  # during `allennlp predict`, which goes on after one
-        self._waiting: deque[Item] = deque()  # read by it, and not yet written
 
     def predict(self, sentence: str) -> JsonDict:
         return self.predict_json({"input": sentence})
+
+    def predict_file(
+        self,
+        path: str,
+        output: str | None,
+        batch_size: int,
+        use_dataset_reader: bool = False,
+        show: Callable[[JsonDict, JsonDict], object] | None = None,
+    ) -> None:
+        """What `allennlp predict` does. It goes on past bad items, and then raises an error.
+
+        The suffix of `output` names the format; without a writable one, it is MRP. `show` is
+        told each input with its prediction.
+        """
+
+        def parsed() -> Iterator[Outcome]:
+            read = self._dataset_reader.records if use_dataset_reader else reading.records
+            for batch in items.batches(reading.sentences(read(path)), batch_size):
+                outcomes = self._parser.parse_batch(batch, self._confidence)
+                for given, outcome in zip(batch, outcomes, strict=True):
+                    if show and isinstance(given, Item) and isinstance(outcome, Item):
+                        show(mrp.to_json(given.graph), mrp.to_json(outcome.graph))
+                    yield outcome
+
+        bad = BadItems(logger.error, logger.warning)
+        if output is None:
+            deque(bad.graphs(parsed()), maxlen=0)
+        else:
+            bad.write(parsed(), output, self._output_format(output))
+        if bad.count:
+            raise MrpParserError(f"bad items were left out: {bad.count:,}")
+
+    def _output_format(self, output: str) -> str:
+        format = formats.format_by_suffix(output)
+        format = format if format and format in formats.OUTPUTS else "mrp"
+        check_confidence(self._confidence, format)
+        self._parser.check_output(format)
+        return format
 
     @overrides
     def load_line(self, line: str) -> JsonDict:
@@ -55,47 +91,13 @@ class GraphPredictor(Predictor):
         return mrp.to_json(record.graph())
 
     @overrides
-    def load_file(self, path: str) -> Iterator[JsonDict]:
-        return (mrp.to_json(item.graph) for item, _ in self._load(reading.records(path)))
+    def predict_json(self, inputs: JsonDict) -> JsonDict:
+        return self.predict_batch_json([inputs])[0]
 
     @overrides
-    def load_instances(self, path: str) -> Iterator[Instance]:
-        return (instance for _, instance in self._load(self._dataset_reader.records(path)))
-
-    def _load(self, records: Iterable[Record]) -> Iterator[tuple[Item, Instance]]:
-        """Finds the faults here, where their file and line are still known."""
-        for outcome in reading.sentences(records):
-            try:
-                item = _item(outcome)
-                instance = self._parser.instance(item)
-            except InputError as error:
-                if self._bad is None:
-                    raise
-                self._bad.add(error)
-                continue
-            if self._bad:
-                self._waiting.append(item)
-            yield item, instance
-
-    @overrides
-    def write_predictions(self, predictions: Iterator[JsonDict], path: str | None) -> None:
-        """The suffix names the format. Without a writable one, it is MRP."""
-        self._bad = bad = BadItems(logger.error, logger.warning)
-        parsed = (self._waiting.popleft()._replace(graph=mrp.from_json(p, "")) for p in predictions)
-        try:
-            if path is None:
-                deque(parsed, maxlen=0)
-            else:
-                format = formats.format_by_suffix(path)
-                format = format if format and format in formats.OUTPUTS else "mrp"
-                check_confidence(self._confidence, format)
-                self._parser.check_output(format)
-                bad.write(parsed, path, format)
-        finally:
-            self._bad = None
-            self._waiting.clear()
-        if bad.count:
-            raise MrpParserError(f"bad items were left out: {bad.count:,}")
+    def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
+        numbered = enumerate(inputs, 1)
+        return self._parse([self._parser.sentence(_item(obj, number)) for number, obj in numbered])
 
     @overrides
     def predict_instance(self, instance: Instance) -> JsonDict:
@@ -104,20 +106,19 @@ class GraphPredictor(Predictor):
     @overrides
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
         """Only parses: the model's `forward` would also score against any gold graphs."""
-        parsed = self._parser.parse_instances(instances, self._confidence)
+        return self._parse(list(map(sentence_of, instances)))
+
+    def _parse(self, sentences: list[Sentence]) -> list[JsonDict]:
+        parsed = self._parser.parse_sentences(sentences, self._confidence)
         return [mrp.to_json(graph) for (graph,) in parsed]
 
     @overrides
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:
-        return self._batch_json_to_instances([json_dict])[0]
-
-    @overrides
-    def _batch_json_to_instances(self, json_dicts: list[JsonDict]) -> list[Instance]:
-        graphs = (mrp.from_json(obj, str(number)) for number, obj in enumerate(json_dicts, 1))
-        return [self._parser.instance(_item(items.admit(graph))) for graph in graphs]
+        return self._dataset_reader.text_to_instance(*_item(json_dict, 1))
 
 
-def _item(outcome: Outcome) -> Item:
+def _item(obj: JsonDict, number: int) -> Item:
+    outcome = items.admit(mrp.from_json(obj, str(number)))
     if isinstance(outcome, InputError):
         raise outcome
     return outcome

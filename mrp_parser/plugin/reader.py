@@ -15,8 +15,8 @@ from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.frameworks.amr.given import AlignmentCompanion
-from mrp_parser.frameworks.framework import Sentence
 from mrp_parser.graphs.graph import Graph, same_framework
+from mrp_parser.graphs.sentence import Sentence
 
 
 @DatasetReader.register("mrp_graphs")
@@ -46,7 +46,7 @@ class GraphReader(DatasetReader):
         )
         if framework not in FRAMEWORKS:
             raise MrpParserError(f"no framework {framework!r}; choose from {', '.join(FRAMEWORKS)}")
-        self._token_indexers = token_indexers
+        self.token_indexers = token_indexers
         self._framework = FRAMEWORKS[framework]()
         self._format = format
         self._companion_path = companion
@@ -67,9 +67,7 @@ class GraphReader(DatasetReader):
             yield self.text_to_instance(record.graph(), record.path, record.line)
 
     def records(self, file_path: str | list[str]) -> Iterator[formats.Record]:
-        patterns = file_path if isinstance(file_path, list) else [file_path]
-        paths = [path for pattern in patterns for path in _expand(os.fspath(pattern))]
-        return (record for path in paths for record in self._own_records(path))
+        return (record for path in expand(file_path) for record in self._own_records(path))
 
     def _own_records(self, path: str) -> Iterator[formats.Record]:
         """A file may mix frameworks, as the shared tasks' do. It must not be all foreign."""
@@ -93,7 +91,15 @@ class GraphReader(DatasetReader):
     def text_to_instance(
         self, graph: Graph, path: str | None = None, line: int | None = None
     ) -> Instance:
-        sentence = self._framework.sentence(graph, path, line, self.companion, self._alignments)
+        sentence = self.sentence(graph, path, line)
+        words = TextField(self.tokens(sentence))
+        return Instance({"words": words, "sentence": MetadataField(sentence)})
+
+    def sentence(self, graph: Graph, path: str | None, line: int | None) -> Sentence:
+        return self._framework.sentence(graph, path, line, self.companion, self._alignments)
+
+    def tokens(self, sentence: Sentence) -> list[Token]:
+        """Its tokens as AllenNLP's, for the indexers."""
         words = [
             Token(form, idx=start, idx_end=end if self._framework.has_spacing else None)
             for form, start, end, _ in sentence.tokens
@@ -103,13 +109,11 @@ class GraphReader(DatasetReader):
             tags = {name: str(value) for name, value in token.tags}
             word.lemma_, word.tag_ = tags.get("lemma"), tags.get("pos")
         # Encoders cannot take an empty sequence. The parser never looks at the placeholder.
-        return Instance(
-            {"words": TextField(words or [Token(".")]), "sentence": MetadataField(sentence)}
-        )
+        return words or [Token(".")]
 
     @overrides
     def apply_token_indexers(self, instance: Instance) -> None:
-        cast(TextField, instance["words"]).token_indexers = self._token_indexers
+        cast(TextField, instance["words"]).token_indexers = self.token_indexers
 
 
 def _decoded(graph: Graph, *place: object) -> Graph:
@@ -121,8 +125,11 @@ def sentence_of(instance: Instance) -> Sentence:
     return sentence
 
 
-def _expand(pattern: str) -> list[str]:
+def expand(patterns: str | list[str]) -> list[str]:
     """The files that match. A name that matches nothing stays, to be reported as missing."""
-    if os.path.exists(pattern):
-        return [pattern]
-    return sorted(glob.glob(os.path.expanduser(pattern), recursive=True)) or [pattern]
+    paths = []
+    for pattern in map(os.fspath, patterns if isinstance(patterns, list) else [patterns]):
+        is_glob = not os.path.exists(pattern)
+        matches = glob.glob(os.path.expanduser(pattern), recursive=True) if is_glob else []
+        paths += sorted(matches) or [pattern]
+    return paths

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from allennlp.common import Params
 
-from mrp_parser.archives import settings
+from mrp_parser.archives import contents, settings
+from mrp_parser.archives.contents import FORMAT_VERSION
+from mrp_parser.archives.settings import Config
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats.io.files import StrPath
-from mrp_parser.plugin import archival, fine_tuning, trainer
+from mrp_parser.networks.pretrained import fetch_tokenizer, save_architecture
+from mrp_parser.plugin import fine_tuning, trainer
 
 
 @contextmanager
@@ -27,9 +30,27 @@ def starting(params: Params, serialization_dir: StrPath) -> Iterator[None]:
     # What would spoil the archive should stop the run now, and not after the last epoch.
     parts = settings.self_contained(config)
     yield
-    archival.write_manifest(folder)
+    if (folder / contents.MANIFEST).exists() and contents.format_of(folder) != FORMAT_VERSION:
+        raise MrpParserError(
+            f"{folder}: an earlier release began this run, so it cannot be recovered; fine-tune"
+            " from it instead"
+        )
+    contents.write_manifest(folder)
     trainer.configure(config, folder)
     if inherits:
         fine_tuning.inherit_model(config, folder)
     else:
-        settings.save_encoders(parts, folder)
+        _save_encoders(parts, folder)
+
+
+def _save_encoders(config: Config, folder: Path) -> None:
+    """Save the tokenizers and architectures that the config names."""
+    embedded: dict[str, str] = {}
+    for key, part in settings.pretrained_parts(config):
+        (place := settings.encoder_folder(folder, key)).mkdir(parents=True, exist_ok=True)
+        if part["type"] == settings.INDEXER:
+            fetch_tokenizer(part["model_name"]).save(place)
+        elif embedded.setdefault(key, part["model_name"]) != part["model_name"]:
+            raise MrpParserError(f"two encoders have the key {key!r}; give each its own")
+        else:
+            save_architecture(part["model_name"], place)

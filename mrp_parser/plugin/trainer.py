@@ -13,10 +13,10 @@ from allennlp.training import GradientDescentTrainer, Trainer, TrainerCallback
 from overrides import overrides
 from torch import distributed
 
+from mrp_parser.archives.contents import CHECKPOINT
 from mrp_parser.archives.settings import Config
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats.io.files import StrPath
-from mrp_parser.plugin.archival import CHECKPOINT
 
 _MEETING_FILE = ".rendezvous"
 

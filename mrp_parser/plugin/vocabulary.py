@@ -1,35 +1,72 @@
 """A vocabulary that also holds the inventory, so that the archive does."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
+from allennlp.common.file_utils import cached_path
 from allennlp.data import Instance, Vocabulary
+from allennlp.data.vocabulary import DEFAULT_OOV_TOKEN, DEFAULT_PADDING_TOKEN
+from overrides import overrides
 
+from mrp_parser.archives import inventories, migrations
+from mrp_parser.archives.contents import VOCABULARY
 from mrp_parser.decoders.inventory import Inventory
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.frameworks.framework import Sentence
+from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.plugin.reader import sentence_of
 
-# Its only entry is the inventory, as JSON. AllenNLP pads no namespace that ends in "labels".
-_NAMESPACE = "mrp_inventory_labels"
 
-
+# It takes over the two types that read a saved vocabulary, or they would lose the inventory.
+@Vocabulary.register("from_files", constructor="from_files", exist_ok=True)
+@Vocabulary.register("extend", constructor="from_files_and_instances", exist_ok=True)
 @Vocabulary.register("mrp_inventory", constructor="from_graphs")
 class InventoryVocabulary(Vocabulary):
+    inventory: Inventory | None = None
+
     @classmethod
     def from_graphs(
         cls,
         instances: Iterable[Instance],
         min_count: dict[str, int] | None = None,
         system: str | None = None,
-        macros: int = 0,
+        **options: Any,
     ) -> Vocabulary:
         """Count the indexers' items as usual, and learn kinds, roles and rules from the graphs.
 
-        `system` is the transition system, by default the framework's own. Up to `macros` runs of
-        its actions are learned, each of which the parser can then take in one step.
+        `system` names the decoder, by default the framework's transition system. The other
+        `options` are that decoder's, such as `macros`.
         """
+        # For `**options`, AllenNLP adds the arguments of the base class's constructor.
+        options.pop("non_padded_namespaces", None)
         counted, sentences = survey(instances, min_count)
-        return with_inventory(Inventory.fit(sentences, system, macros), counted)
+        return with_inventory(Inventory.fit(sentences, system, **options), counted)
+
+    @classmethod
+    def from_files(
+        cls,
+        directory: str | os.PathLike[str],
+        padding_token: str | None = DEFAULT_PADDING_TOKEN,
+        oov_token: str | None = DEFAULT_OOV_TOKEN,
+    ) -> Vocabulary:
+        """`directory` may also be a packed vocabulary or a model's archive."""
+        folder = Path(directory)
+        if not folder.is_dir():
+            folder = Path(cached_path(directory, extract_archive=True))
+            folder = folder / VOCABULARY if (folder / VOCABULARY).is_dir() else folder
+        vocabulary = super().from_files(folder, padding_token, oov_token)
+        assert isinstance(vocabulary, InventoryVocabulary)
+        for table in vocabulary._token_to_index, vocabulary._index_to_token:
+            table.pop(migrations.INVENTORY_NAMESPACE, None)
+        vocabulary.inventory = inventories.read(folder)
+        return vocabulary
+
+    @overrides
+    def save_to_files(self, directory: str) -> None:
+        super().save_to_files(directory)
+        if self.inventory:
+            inventories.write(self.inventory, Path(directory))
 
 
 def survey(
@@ -54,16 +91,16 @@ def with_inventory(inventory: Inventory, *vocabularies: Vocabulary) -> Vocabular
     """The items of all `vocabularies`, where those of the first keep their numbers."""
     joined = InventoryVocabulary()
     for vocabulary in vocabularies:
-        for namespace in sorted(vocabulary.get_namespaces() - {_NAMESPACE}):
+        for namespace in sorted(vocabulary.get_namespaces()):
             items = vocabulary.get_index_to_token_vocabulary(namespace)
             joined.add_tokens_to_namespace([items[i] for i in range(len(items))], namespace)
-    joined.add_token_to_namespace(inventory.dumps(), _NAMESPACE)
+    joined.inventory = inventory
     return joined
 
 
 def inventory_of(vocabulary: Vocabulary) -> Inventory:
-    if _NAMESPACE not in vocabulary.get_namespaces():
+    if not (isinstance(vocabulary, InventoryVocabulary) and vocabulary.inventory):
         raise MrpParserError(
             'the model needs "vocabulary": {"type": "mrp_inventory"} in its config'
         )
-    return Inventory.loads(vocabulary.get_token_from_index(0, _NAMESPACE))
+    return vocabulary.inventory

@@ -14,6 +14,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Self
 
+import numpy
+
 # A rarer run saves next to nothing, and a network would not learn when to choose it.
 _MIN_FREQUENCY = 20
 # Merges come from archives too, and forty of them could double a run beyond any memory.
@@ -32,6 +34,7 @@ class Macros:
             self.runs.append(self.runs[left] + self.runs[right])
             if len(self.runs[-1]) > _LONGEST_RUN:
                 raise ValueError(f"a macro has more than {_LONGEST_RUN:,} actions")
+        self.first_actions = numpy.array([run[0] for run in self.runs])
 
     def __len__(self) -> int:
         return len(self.runs)

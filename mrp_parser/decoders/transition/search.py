@@ -1,15 +1,14 @@
 """The decoding loop: beam search over macros, in lock-step. Greedy decoding is a beam of one.
 
-Most steps leave the model in no doubt. A parse that falls a margin behind the best is dropped, so
-a beam mostly holds a single hypothesis, and costs far less than its width.
+Most steps leave the model in no doubt. A hypothesis that falls a margin behind the best is dropped,
+so a beam mostly holds a single hypothesis, and costs far less than its width.
 """
 
 from collections.abc import Callable, Sequence
 from heapq import nlargest
 from operator import attrgetter, itemgetter
 
-from torch import Tensor
-
+from mrp_parser.arrays import Floats, top_k
 from mrp_parser.decoders.transition.trace import Hypothesis, Steps
 
 # In log-probability. Where the runners-up are wanted too, they are followed further.
@@ -55,18 +54,17 @@ class _Beam:
         )
 
 
-def search(
-    hypotheses: Sequence[Hypothesis], score: Callable[[Steps], Tensor], width: int, margin: float
+def beam_search(
+    hypotheses: Sequence[Hypothesis], score: Callable[[Steps], Floats], width: int, margin: float
 ) -> list[list[Hypothesis]]:
-    """For each of `parses`, which share a trace, up to `width` finished ones, the best first.
+    """For each of `hypotheses`, which share a trace, up to `width` finished ones, the best first.
 
     `score` gives log-probabilities of shape (states, macros).
     """
     beams = [_Beam(hypothesis, width, margin) for hypothesis in hypotheses]
     running = beams
     while running := [beam for beam in running if beam.running]:
-        scores = score(hypotheses[0].trace.take())
-        best, macros = (part.tolist() for part in scores.topk(min(width, scores.size(1))))
+        best, macros = (part.tolist() for part in top_k(score(hypotheses[0].trace.take()), width))
         end = 0
         for beam in running:
             start, end = end, end + len(beam.running)

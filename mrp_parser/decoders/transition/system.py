@@ -5,14 +5,15 @@ all go through `TransitionSystem.legal` or `allows`, and `TransitionSystem.apply
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import ClassVar, Literal, NamedTuple, Self
 
+from mrp_parser.decoders.decoder import kinds_and_roles
 from mrp_parser.decoders.transition.macros import Macros
 from mrp_parser.decoders.transition.state import NOTHING, State
 from mrp_parser.graphs.skeleton import Skeleton, Vertex
 
-Label = str | None
+Label = str | None  # of an action: a kind, a role or nothing
 Labelling = Literal["kind", "role"] | None
 
 # A set of actions: bit i stands for `TransitionSystem.actions[i]`.
@@ -75,7 +76,7 @@ class Oracle(ABC):
 
 
 class RuleOracle(Oracle):
-    """A static oracle that takes the first legal action among those that its rules wish for."""
+    """A static oracle that takes the first legal action among those that its rules prefer."""
 
     def __init__(self, system: "TransitionSystem") -> None:
         self.system = system
@@ -144,9 +145,16 @@ class TransitionSystem(ABC):
     @classmethod
     def spanning(cls, skeletons: Sequence[Skeleton]) -> Self:
         """The system with the kinds and roles of a corpus, in the order of their first use."""
-        kinds = (vertex.kind for skeleton in skeletons for vertex in skeleton.vertices)
-        roles = (arc.role for skeleton in skeletons for arc in skeleton.arcs)
-        return cls(list(dict.fromkeys([None, *kinds])), list(dict.fromkeys(roles)) or [None])
+        return cls(*kinds_and_roles(skeletons))
+
+    @property
+    def macro_names(self) -> list[Hashable]:
+        """For each macro, a name that stays the same when fine-tuning adds actions."""
+        return [*self.actions, *range(len(self.macros.merges))]
+
+    def variants(self, action: Action) -> list[Action]:
+        """All actions of the same move."""
+        return [other for other in self.actions if other.move is action.move]
 
     @abstractmethod
     def oracle(self, gold: Skeleton) -> Oracle: ...

@@ -19,8 +19,9 @@ from mrp_parser.frameworks.amr import concepts
 from mrp_parser.frameworks.amr.aligner import Aligner
 from mrp_parser.frameworks.amr.given import AlignmentCompanion, given_alignment
 from mrp_parser.frameworks.amr.parts import Alignment, Part
-from mrp_parser.frameworks.framework import LABEL, Framework, Sentence
+from mrp_parser.frameworks.framework import LABEL, Framework
 from mrp_parser.graphs.graph import Graph, Node, Token
+from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.graphs.tokens import treebank_tokens
 

@@ -1,4 +1,4 @@
-"""State encoders: what the parser sees of its stack, list, buffer and history."""
+"""The heads of the transition family, and the state encoders that they choose among."""
 
 from mrp_parser.networks.transition.state_encoder import StateEncoder
 

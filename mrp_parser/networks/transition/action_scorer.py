@@ -1,5 +1,7 @@
 """The classifier over actions."""
 
+from collections.abc import Mapping
+
 import torch
 from allennlp.common import FromParams
 from allennlp.nn import Activation
@@ -8,13 +10,13 @@ from torch import Tensor, nn
 from mrp_parser.decoders.transition.features import StateFeatures
 from mrp_parser.decoders.transition.system import TransitionSystem
 from mrp_parser.decoders.transition.trace import Steps
-from mrp_parser.networks.tensors import log_softmax_over, masks, on_device
+from mrp_parser.networks.growth import Growing, Rows
+from mrp_parser.networks.tensors import on_device
 
 
-class ActionScorer(nn.Module, FromParams):
-    """A feed-forward network from an encoded state to a softmax over the legal macros.
+class ActionScorer(nn.Module, FromParams, Growing):
+    """A feed-forward network from an encoded state to a score for each macro.
 
-    A macro is legal if its first action is.
     The state encoder's output is its first hidden layer, before the activation.
 
     # Parameters
@@ -34,9 +36,7 @@ class ActionScorer(nn.Module, FromParams):
     ) -> None:
         super().__init__()
         self.hidden_dim = hidden_dim
-        self._actions = len(system.actions)
-        first_actions = torch.tensor([run[0] for run in system.macros.runs])
-        self.first_actions = nn.Buffer(first_actions, persistent=False)
+        self._system = system
         self.bias = nn.Parameter(torch.zeros(hidden_dim))
         self.features = None
         if state_features:
@@ -48,9 +48,18 @@ class ActionScorer(nn.Module, FromParams):
             self.layers.append(nn.Linear(hidden_dim, width))
 
     def forward(self, states: Tensor, steps: Steps) -> Tensor:
-        """Log-probabilities of shape (states, macros); illegal ones have minus infinity."""
+        """Scores of shape (states, macros), for the illegal macros too."""
         hidden = states + self.bias
         if self.features:
             hidden += self.features(on_device(steps.features, states.device))
-        legal = masks(steps.legal, self._actions, states.device)[:, self.first_actions]
-        return log_softmax_over(self.layers(hidden), legal, self.training)
+        scores: Tensor = self.layers(hidden)
+        return scores
+
+    def rows(self) -> Mapping[nn.Module, Rows]:
+        rows = {self.layers[-1]: Rows(self._system.macro_names, like=self._system.variants)}
+        if self.features:
+            # New kinds and roles come last in their slots.
+            slots = StateFeatures(self._system).slot_rows.items()
+            values = [(slot, value) for slot, own in slots for value in range(len(own))]
+            rows[self.features] = Rows(values)
+        return rows

@@ -1,26 +1,21 @@
-"""A second opinion on finished hypotheses, from their constituents.
+"""The head that judges constituents, for `mrp_parser.decoders.transition.reranking`.
 
-A parser that builds bottom-up chooses an edge before it knows where either of its ends will stop.
-The reranker sees the finished spans. It asks of each constituent whether such a span has such a
-role, as chart parsers do (Stern et al. 2017), and points at the first and the last word of its
-parent. It learns from the gold graphs alone, so training needs no search.
+It learns from the gold graphs alone, so training needs no search.
 """
 
-from collections.abc import Sequence
-from itertools import chain
-from operator import attrgetter
+from collections.abc import Mapping, Sequence
 
 import torch
 from allennlp.common import FromParams
-from more_itertools import chunked
 from torch import Tensor, nn
 
+from mrp_parser.decoders.transition.reranking import ConstituentQuery, known_constituents
 from mrp_parser.decoders.transition.system import TransitionSystem
-from mrp_parser.decoders.transition.trace import Hypothesis
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks.framework import Framework, TreeFramework
-from mrp_parser.graphs.skeleton import Constituent, Skeleton, Span
-from mrp_parser.networks.tensors import Words, columns
+from mrp_parser.graphs.skeleton import Skeleton
+from mrp_parser.networks.growth import Growing, Rows
+from mrp_parser.networks.tensors import Words, on_device
 
 _WIDTHS, _DISTANCES = 12, 8  # that are told apart
 _ROLE_DIM = 64
@@ -28,10 +23,9 @@ _PRIOR = -5.0  # in log-odds: few spans are constituents
 # Only spans up to this width serve as negative examples, or their number would be quadratic.
 _WIDEST_NEGATIVE = 64
 _POINTER_LOSS = 0.5
-_SCORED_AT_ONCE = 512  # constituents, each of which points at every word
 
 
-class Reranker(nn.Module, FromParams):
+class Reranker(nn.Module, FromParams, Growing):
     """
     # Parameters
 
@@ -53,7 +47,7 @@ class Reranker(nn.Module, FromParams):
             raise MrpParserError(f"a reranker needs constituents, and {framework.name} has none")
         self._framework = framework
         self._roles = system.roles
-        self._weight = weight
+        self.weight = weight
 
         def hidden() -> nn.Module:
             return nn.Sequential(nn.ReLU(), nn.Dropout(dropout))
@@ -74,45 +68,27 @@ class Reranker(nn.Module, FromParams):
             nn.Linear(2 * hidden_dim, 2 * (hidden_dim + _DISTANCES)),
         )
 
-    def forward(self, words: Words, golds: Sequence[Skeleton]) -> Tensor:
-        """The summed loss."""
-        sentences = words.vectors.split(words.lengths)
-        return torch.stack(list(map(self._loss, sentences, map(self._known, golds)))).sum()
+    def forward(self, sentences: Sequence[Tensor], query: ConstituentQuery) -> list[Tensor]:
+        """`sentences` has the word vectors of each sentence of the batch."""
+        words = sentences[query.sentence]
+        first, last, role, *parent = (on_device(column, words.device) for column in query[1:])
+        log_odds = self._log_odds(words, first, last).gather(1, role.unsqueeze(1)).squeeze(1)
+        return [log_odds, self._point(words, first, last, role, *parent)]
 
-    def rerank(
-        self,
-        words: Words,
-        beams: Sequence[Sequence[Hypothesis]],
-        partners: Sequence[tuple["Reranker", Words]] = (),
-    ) -> list[list[Hypothesis]]:
-        """Each sentence's hypotheses, the best first. Their probabilities now add up to 1.
+    def loss(self, words: Words, golds: Sequence[Skeleton]) -> Tensor:
+        """Summed over the sentences."""
+        return torch.stack(list(map(self._loss, words.vectors.split(words.lengths), golds))).sum()
 
-        `partners` are the other rerankers of an ensemble, each with its own words.
-        """
-        members = [(r, own.vectors.split(own.lengths)) for r, own in [(self, words), *partners]]
-        for row, hypotheses in enumerate(beams):
-            totals = torch.tensor([hypothesis.log_probability for hypothesis in hypotheses])
-            if len(hypotheses) > 1:
-                trees = [self._known(hypothesis.state.skeleton()) for hypothesis in hypotheses]
-                scores = [member._score(own[row], trees) for member, own in members]
-                totals += self._weight * totals.new_tensor(scores).mean(dim=0)
-            for hypothesis, total in zip(hypotheses, totals.log_softmax(0), strict=True):
-                hypothesis.log_probability = float(total)
-        return [
-            sorted(hypotheses, key=attrgetter("log_probability"), reverse=True)
-            for hypotheses in beams
-        ]
-
-    def _known(self, skeleton: Skeleton) -> list[Constituent]:
-        parts = self._framework.constituents(self._framework.complete(skeleton))
-        return [part for part in parts if part.role in self._roles]
+    def rows(self) -> Mapping[nn.Module, Rows]:
+        return {self.roles: Rows.alike(self._roles), self.role_scores: Rows.alike(self._roles)}
 
     # From here on, `words` are one sentence's: (tokens, input_dim).
 
-    def _loss(self, words: Tensor, gold: Sequence[Constituent]) -> Tensor:
-        if not gold:
+    def _loss(self, words: Tensor, skeleton: Skeleton) -> Tensor:
+        if not (gold := known_constituents(skeleton, self._framework, self._roles)):
             return words.new_zeros(())
-        first, last, role, *parent = self._columns(gold, words.device)
+        query = ConstituentQuery.of(0, gold, self._roles)
+        first, last, role, *parent = (on_device(column, words.device) for column in query[1:])
         # A span is numbered first * length + last.
         length, wanted = len(words), first * len(words) + last
         starts = torch.arange(length, device=words.device).unsqueeze(1)
@@ -124,27 +100,6 @@ class Reranker(nn.Module, FromParams):
         targets[rows[: len(gold)], role] = 1
         loss = nn.functional.binary_cross_entropy_with_logits(scores, targets, reduction="sum")
         return loss - _POINTER_LOSS * self._point(words, first, last, role, *parent).sum()
-
-    def _score(self, words: Tensor, trees: Sequence[Sequence[Constituent]]) -> list[float]:
-        own: dict[tuple[Span, str | None], float] = {}
-        placed: dict[Constituent, float] = {}
-        # The trees share most of their constituents.
-        for parts in chunked(dict.fromkeys(chain(*trees)), _SCORED_AT_ONCE):
-            first, last, role, *parent = self._columns(parts, words.device)
-            log_odds = self._log_odds(words, first, last).gather(1, role.unsqueeze(1)).squeeze(1)
-            both = torch.stack([log_odds, self._point(words, first, last, role, *parent)], dim=1)
-            for part, scores in zip(parts, both.nan_to_num(0, 0, 0).tolist(), strict=True):
-                own[part[:2]], placed[part] = scores
-        # A span's role counts once, or wrapping a unit in a copy of itself would pay.
-        return [
-            sum(own[key] for key in dict.fromkeys(part[:2] for part in tree))
-            + sum(placed[part] for part in tree)
-            for tree in trees
-        ]
-
-    def _columns(self, constituents: Sequence[Constituent], device: torch.device) -> Tensor:
-        rows = [(*span, self._roles[role], *parent) for span, role, parent in constituents]
-        return columns(rows, device)
 
     def _log_odds(self, words: Tensor, first: Tensor, last: Tensor) -> Tensor:
         """That a span is a constituent with a role: (spans, roles)."""

@@ -7,7 +7,7 @@ long the derivations are. With it, a node depends on earlier outputs, and waves 
 the steps.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar, cast
@@ -21,6 +21,7 @@ from torch import Tensor, nn
 from mrp_parser.arrays import Ids
 from mrp_parser.decoders.transition.system import TransitionSystem
 from mrp_parser.decoders.transition.trace import STRUCTURES, Cells, Elements, States, Steps
+from mrp_parser.networks.growth import Rows
 from mrp_parser.networks.tensors import Words, on_device
 from mrp_parser.networks.transition.cells import StackCell, tanh
 from mrp_parser.networks.transition.recurrence import SharedWeights, Table
@@ -84,6 +85,7 @@ class StackLstm(StateEncoder):
         dropout: float = 0.0,
     ) -> None:
         super().__init__()
+        self._system = system
         self.composing = composition
         self.hidden_dim = hidden_dim
         self.num_layers = num_layers
@@ -112,6 +114,13 @@ class StackLstm(StateEncoder):
         )
         for weight in self.outputs.parameters():
             weight.detach().mul_(lstms**-0.5)  # as the blocks of one layer would start
+
+    @overrides
+    def rows(self) -> Mapping[nn.Module, Rows]:
+        return {
+            self.actions: Rows(self._system.macro_names, like=self._system.variants),
+            self.kinds: Rows.alike(self._system.kinds),
+        }
 
     @overrides
     def forward(self, words: Words, steps: Steps) -> Tensor:

@@ -19,6 +19,7 @@ from mrp_parser.arrays import Ids
 from mrp_parser.decoders.transition.system import TransitionSystem
 from mrp_parser.decoders.transition.trace import STRUCTURES, Elements, Steps
 from mrp_parser.errors import MrpParserError
+from mrp_parser.networks.growth import Rows
 from mrp_parser.networks.tensors import Words, on_device
 from mrp_parser.networks.transition.recurrence import Table
 from mrp_parser.networks.transition.state_encoder import StateEncoder
@@ -125,6 +126,7 @@ class StackTransformer(StateEncoder):
             raise MrpParserError(
                 f"{self.heads.total()} heads do not divide hidden_dim {hidden_dim}"
             )
+        self._system = system
         self.hidden_dim = hidden_dim
         self.max_depth = max_depth
         self.history_window = history_window
@@ -148,6 +150,13 @@ class StackTransformer(StateEncoder):
         for view in structures if depth_positions else ():
             biases[view] = -4 * torch.arange(max_depth).log1p().repeat(self.heads[view], 1)
         self.biases = nn.ParameterDict(biases)
+
+    @overrides
+    def rows(self) -> Mapping[nn.Module, Rows]:
+        return {
+            self.actions: Rows([*self._system.macro_names, "none yet"], like=self._system.variants),
+            self.kinds: Rows.alike(self._system.kinds),
+        }
 
     @overrides
     def forward(self, words: Words, steps: Steps) -> Tensor:

@@ -7,14 +7,16 @@ from allennlp.common import Registrable
 from torch import Tensor, nn
 
 from mrp_parser.decoders.transition.trace import Steps
+from mrp_parser.networks.growth import Growing
 from mrp_parser.networks.tensors import Words
 
 
-class StateEncoder(nn.Module, Registrable, ABC):
+class StateEncoder(nn.Module, Registrable, Growing, ABC):
     """Turns states into vectors in two ways, which must agree.
 
     The model passes the constructor `input_dim` and `output_dim`, the widths of a word's and
-    of a state's vector, and `system`, the transition system.
+    of a state's vector, and `system`, the transition system. For fine-tuning with new labels,
+    `rows` must name the rows of any layer whose size depends on the system.
     """
 
     # Whether the trace must renew a node's element whenever an action adds to the node.

@@ -5,6 +5,8 @@ import json
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
 from typing import TypeVar
 
 from allennlp.commands.predict import _PredictManager
@@ -13,6 +15,7 @@ from allennlp.predictors import Predictor
 
 from mrp_parser import formats
 from mrp_parser.formats.io import files
+from mrp_parser.plugin.predictor import GraphPredictor
 
 _Input = TypeVar("_Input")
 
@@ -30,30 +33,40 @@ def batch_size(args: argparse.Namespace, predictor: Predictor) -> int:
 
 def run(manager: _PredictManager) -> None:
     """The predictor draws the predictions, so it can check its output before any is made."""
-    manager._predictor.write_predictions(_predictions(manager), manager._output_file)
+    predictor, output = manager._predictor, manager._output_file
+    if isinstance(predictor, GraphPredictor):
+        show = partial(_show, predictor, count()) if manager._print_to_console else None
+        use_reader = manager._dataset_reader is not None
+        predictor.predict_file(manager._input_file, output, manager._batch_size, use_reader, show)
+    else:
+        predictor.write_predictions(_predictions(manager), output)
+
+
+def _show(predictor: Predictor, numbers: Iterator[int], given: object, prediction: JsonDict) -> None:
+    print(f"input {next(numbers)}: ", json.dumps(given) if isinstance(given, dict) else given)
+    print("prediction: ", predictor.dump_line(prediction))
 
 
 def _predictions(manager: _PredictManager) -> Iterator[JsonDict]:
     if manager._dataset_reader is None:
         inputs = manager._predictor.load_file(manager._input_file)
-        yield from _in_batches(manager, inputs, manager._predict_json, json.dumps)
+        yield from _in_batches(manager, inputs, manager._predict_json)
     else:
         instances = manager._get_instance_data()
-        yield from _in_batches(manager, instances, manager._predict_instances, str)
+        yield from _in_batches(manager, instances, manager._predict_instances)
 
 
 def _in_batches(
     manager: _PredictManager,
     inputs: Iterator[_Input],
     predict: Callable[[list[_Input]], Iterator[JsonDict]],
-    show: Callable[[_Input], str],
 ) -> Iterator[JsonDict]:
     batches = lazy_groups_of(inputs, manager._batch_size)
     pairs = (pair for batch in batches for pair in zip(batch, predict(batch), strict=False))
-    for index, (model_input, prediction) in enumerate(pairs):
+    numbers = count()
+    for given, prediction in pairs:
         if manager._print_to_console:
-            print(f"input {index}: ", show(model_input))
-            print("prediction: ", manager._predictor.dump_line(prediction))
+            _show(manager._predictor, numbers, given, prediction)
         yield prediction
 
 

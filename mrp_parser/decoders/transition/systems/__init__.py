@@ -9,7 +9,6 @@ from mrp_parser.decoders.transition.systems.eds import EdsSystem
 from mrp_parser.decoders.transition.systems.list_arc_eager import ListArcEager
 from mrp_parser.decoders.transition.systems.swap import SwapSystem
 from mrp_parser.decoders.transition.systems.ucca import UccaSystem
-from mrp_parser.errors import MrpParserError
 
 # A framework's default is the first that serves it.
 SYSTEMS: dict[str, type[TransitionSystem]] = {
@@ -26,12 +25,3 @@ SYSTEMS: dict[str, type[TransitionSystem]] = {
         AmrSystem,
     )
 }
-
-
-def system_named(framework: str, name: str | None) -> type[TransitionSystem]:
-    able = [system for system in SYSTEMS.values() if framework in system.frameworks]
-    for system in able:
-        if name in (None, system.name):
-            return system
-    names = ", ".join(system.name for system in able)
-    raise MrpParserError(f"{framework} has no transition system {name!r}; choose from {names}")

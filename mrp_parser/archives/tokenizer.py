@@ -1,0 +1,26 @@
+"""The tokenizer of a pretrained encoder, in files that hold only data."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from tokenizers import Tokenizer
+
+_TOKENIZER, _SETTINGS = "tokenizer.json", "tokenizer_config.json"
+
+
+class PieceTokenizer(NamedTuple):
+    backend: Tokenizer
+    max_length: int
+    unknown_piece: int
+
+    def save(self, folder: Path) -> None:
+        self.backend.save(str(folder / _TOKENIZER), pretty=False)
+        settings = {"model_max_length": self.max_length, "unk_token_id": self.unknown_piece}
+        (folder / _SETTINGS).write_text(json.dumps(settings))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        settings = json.loads((folder / _SETTINGS).read_bytes())
+        backend = Tokenizer.from_file(str(folder / _TOKENIZER))
+        return cls(backend, settings["model_max_length"], settings["unk_token_id"])

@@ -1,0 +1,90 @@
+"""The `Network` in torch: a word encoder, the heads of one family, and the tagger."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from allennlp.common import FromParams, Lazy, Params
+from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
+from torch import Tensor, nn
+
+from mrp_parser.decoders import Example
+from mrp_parser.decoders.inventory import Inventory
+from mrp_parser.labels import tagging
+from mrp_parser.network import Inputs
+from mrp_parser.networks.heads import Heads, TorchBatch
+from mrp_parser.networks.int8 import use_int8
+from mrp_parser.networks.tagger import Tagger
+from mrp_parser.networks.tensors import Words, in_float32, on_device
+from mrp_parser.networks.word_encoder import WordEncoder
+from mrp_parser.parsing.precisions import check_precision
+
+
+class TorchNetwork(nn.Module, FromParams):
+    """
+    # Parameters
+
+    embedder : a vector for each word.
+    contextualizer : runs over the embedder's vectors, if given.
+    tagger : the options of the `Tagger`.
+    dropout : on the word vectors.
+    precision : "int8" parses in 8 bits on an x86 CPU, and is otherwise like "float32".
+        "bfloat16" runs the embedder in 16 bits, in training too.
+    heads : all other keys, for the `Heads` of the inventory's decoder.
+    """
+
+    def __init__(
+        self,
+        inventory: Inventory,
+        embedder: TextFieldEmbedder,
+        contextualizer: Lazy[Seq2SeqEncoder] | None = None,
+        tagger: Lazy[Tagger] = Lazy(Tagger),  # noqa: B008
+        dropout: float = 0.0,
+        precision: str = "float32",
+        **heads: Any,
+    ) -> None:
+        super().__init__()
+        check_precision(precision)
+        width = embedder.get_output_dim()
+        context = contextualizer.construct(input_size=width) if contextualizer else None
+        self.words = WordEncoder(embedder, context, dropout, bfloat16=precision == "bfloat16")
+        self.heads = Heads.from_params(
+            Params(heads | {"type": inventory.decoder.family}, history="model."),
+            input_dim=self.words.output_dim,
+            decoder=inventory.decoder,
+            framework=inventory.framework,
+        )
+        self.tagger = tagger.construct(input_dim=self.words.output_dim, tagging=inventory.tagging)
+        if precision == "int8":
+            use_int8(embedder)
+            use_int8(self.tagger)
+            if self.heads.gains_by_int8:
+                use_int8(self.heads)
+
+    def loss(self, words: Words, examples: Sequence[Example], rules: tagging.RuleTargets) -> Tensor:
+        """The negative log-likelihood of the gold graphs, per decision of the decoder."""
+        with in_float32(words.vectors.device):
+            total, decisions = self.heads.loss(words, examples)
+            loss: Tensor = (total + self.tagger.loss(words, rules)) / decisions
+        return loss
+
+    @torch.inference_mode()
+    def encode(self, groups: Sequence[Inputs]) -> TorchBatch:
+        return self.bind(Words.join(list(map(self._encode_group, groups))))
+
+    @torch.inference_mode()
+    def bind(self, words: Words) -> TorchBatch:
+        with in_float32(words.vectors.device):
+            heads = dict(self.heads.bind(words))
+        heads[tagging.HEAD] = partial(self.tagger, words)
+        return TorchBatch(words, heads)
+
+    def _encode_group(self, inputs: Inputs) -> Words:
+        device = self.tagger.span.weight.device
+        tensors = {
+            key: {name: on_device(array, device) for name, array in arrays.items()}
+            for key, arrays in inputs.arrays.items()
+        }
+        words: Words = self.words(tensors, inputs.lengths)
+        return words
