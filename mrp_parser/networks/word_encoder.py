@@ -41,7 +41,9 @@ class WordEncoder(nn.Module, Growing):
         # The other keys are for the other members of an ensemble.
         own = {k: v for k, v in inputs.items() if hasattr(self.embedder, f"token_embedder_{k}")}
         mask = get_text_field_mask(own or inputs)
-        with torch.autocast(mask.device.type, torch.bfloat16) if self.in_bfloat16 else nullcontext():
+        with (
+            torch.autocast(mask.device.type, torch.bfloat16) if self.in_bfloat16 else nullcontext()
+        ):
             vectors: Tensor = self.dropout(self.embedder(own or inputs).float())
         if self.contextualizer:
             with in_float32(mask.device):

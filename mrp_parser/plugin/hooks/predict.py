@@ -42,7 +42,9 @@ def run(manager: _PredictManager) -> None:
         predictor.write_predictions(_predictions(manager), output)
 
 
-def _show(predictor: Predictor, numbers: Iterator[int], given: object, prediction: JsonDict) -> None:
+def _show(
+    predictor: Predictor, numbers: Iterator[int], given: object, prediction: JsonDict
+) -> None:
     print(f"input {next(numbers)}: ", json.dumps(given) if isinstance(given, dict) else given)
     print("prediction: ", predictor.dump_line(prediction))
 
