@@ -6,7 +6,7 @@ all go through `TransitionSystem.legal` or `allows`, and `TransitionSystem.apply
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from mrp_parser.decoders.decoder import kinds_and_roles
 from mrp_parser.decoders.transition.macros import Macros
@@ -141,6 +141,10 @@ class TransitionSystem(ABC):
             for move in self.moves
         ]
         self._compulsory_moves = [entry for entry in self._moves if not entry[0].optional]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Oracles know the moves by identity, so a copy must not have copies of them.
+        return type(self), (list(self.kinds), list(self.roles), self.macros.merges)
 
     @classmethod
     def spanning(cls, skeletons: Sequence[Skeleton]) -> Self:
