@@ -175,7 +175,9 @@ def _added(old: Tables, rules: Sequence[Rule], entries: Iterable[Entry]) -> Tabl
 
     spellings = {kind: dict(known) for kind, known in old.spellings.items()}
     for (kind, lower_case), value in commonest.items():
-        if value != lower_case and lower_case not in old.values:
+        if value == lower_case:
+            spellings.get(kind, {}).pop(lower_case, None)
+        elif lower_case not in old.values:
             spellings.setdefault(kind, {}).setdefault(lower_case, value)
     return Tables(
         {kind: sorted(ids) for kind, ids in kind_rules.items()},

@@ -1,3 +1,4 @@
+import json
 import os
 import pickle
 import subprocess
@@ -75,10 +76,11 @@ def test_an_abstract_kind_leaves_no_choice():
 
 def test_a_stored_inventory_is_the_same(eds_fixtures):
     inventory = Inventory.fit(sentences(eds_fixtures / "train.mrp"), macros=5)
-    for copy in Inventory.loads(inventory.dumps()), pickle.loads(pickle.dumps(inventory)):
+    stored, system = json.dumps(inventory.to_json()), inventory.decoder.system
+    for copy in Inventory.from_json(json.loads(stored)), pickle.loads(pickle.dumps(inventory)):
         assert copy.framework == inventory.framework
-        assert list(map(str, copy.system.actions)) == list(map(str, inventory.system.actions))
-        assert copy.system.macros.runs == inventory.system.macros.runs
+        assert list(map(str, copy.decoder.system.actions)) == list(map(str, system.actions))
+        assert copy.decoder.system.macros.runs == system.macros.runs
         for tag, lexicon in inventory.lexicons.items():
             assert copy.lexicons[tag].rules == lexicon.rules
             assert copy.lexicons[tag].options("_n", "dogs") == lexicon.options("_n", "dogs")
@@ -87,16 +89,18 @@ def test_a_stored_inventory_is_the_same(eds_fixtures):
 def test_no_phrase_of_the_training_text_is_stored():
     phrase = "which the owls in the old barn had left"
     stored = Lexicon.fit({(None, phrase, "relative_mod"): 1, (None, "o'clock", "hour"): 1})
-    assert {entry.words for entry in stored.entries} == {"", "o'clock"}
+    assert stored.tables.word_rules.keys() == {"", "o'clock"}
     assert stored.rules[stored.rule_for(None, phrase, "relative_mod")] == Rule("relative_mod")
 
 
 def test_the_inventory_does_not_depend_on_hashing(eds_fixtures):
     code = (
-        "import sys; from mrp_parser import formats;"
-        "from mrp_parser.frameworks import Eds, inventory;"
+        "import json, sys; from mrp_parser import formats;"
+        "from mrp_parser.decoders.inventory import Inventory;"
+        "from mrp_parser.frameworks import Eds;"
         "graphs = formats.read(sys.argv[1]);"
-        "print(inventory.Inventory.fit([Eds().sentence(g) for g in graphs], macros=9).dumps())"
+        "inventory = Inventory.fit([Eds().sentence(g) for g in graphs], macros=9);"
+        "print(json.dumps(inventory.to_json()))"
     )
     command = [sys.executable, "-c", code, eds_fixtures / "train.mrp"]
     first, second = (
@@ -124,3 +128,11 @@ def test_lower_case_words_give_a_known_value_its_capitals():
     assert lexicon.value("dofw", "friday", day) == "Fri"
     cases = [("named", "kim"), ("named", "KIM"), ("named", "zed"), ("quoted", "the")]
     assert [lexicon.value(*case, copy) for case in cases] == ["Kim", "KIM", "zed", "the"]
+
+
+def test_a_further_corpus_can_add_capitals_and_take_them_away():
+    old = Lexicon.fit(Counter(("named", name, name) for name in ("Apple", "Kim", "bell")))
+    new = old.extended(Counter(("named", name, name) for name in ("apple", "Zed", "Bell")))
+    copy, words = Rule("", Edit("keep", "+", "", "")), ["apple", "kim", "zed", "bell"]
+    assert [new.value("named", word, copy) for word in words] == ["apple", "Kim", "Zed", "bell"]
+    assert old.value("named", "apple", copy) == "Apple"
