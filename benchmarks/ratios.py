@@ -6,10 +6,11 @@ It trains as it comes, with the dropout and the embedding gradients that our con
 """
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import torch
 from allennlp.commands.train import TrainModel
@@ -18,7 +19,14 @@ from transformers import AutoModel, AutoTokenizer
 from benchmarks.stopwatch import Stopwatch, peak_megabytes
 from benchmarks.subject import Subject, graphs, predict, write_text
 from mrp_parser import formats
-from mrp_parser.plugin.batching import cut
+from mrp_parser.arrays import log_softmax
+from mrp_parser.decoders.transition import decoder as transition
+from mrp_parser.networks.heads import Head, Heads
+from mrp_parser.networks.tensors import Words
+from mrp_parser.networks.torch_network import TorchNetwork
+from mrp_parser.networks.transition.heads import TransitionHeads
+from mrp_parser.parsing.features import cut
+from mrp_parser.plugin.model import GraphParser
 
 _BARE = "bare"
 _BARE_PIECES = 768  # in a batch; larger ones are no faster on a CPU
@@ -33,9 +41,10 @@ class Ratio(NamedTuple):
 
 
 def parsing(subject: Subject, data: str, count: int, folder: Path) -> Ratio:
+    """An archive may be of any family of parsers, and has only the stages of its own."""
     gold = graphs(data, count + count // 5)
     timed, warm_up = gold[:count], gold[count:]
-    parser = subject.parser(gold)
+    model, parser = subject.load(gold)
     predict(parser, write_text(warm_up, folder / "warm-up.txt"))
     megabytes = peak_megabytes()
 
@@ -43,31 +52,32 @@ def parsing(subject: Subject, data: str, count: int, folder: Path) -> Ratio:
     texts = [graph.input for graph in timed]
     lengths = [len(tokenize([text]).input_ids[0]) for text in texts]
     batches = [tokenize([texts[i] for i in b]) for b in cut(range(count), lengths, _BARE_PIECES)]
-    watch = Stopwatch()
-    model: Any = parser._model
-    lead = 0.0
+    watch, lead = Stopwatch(), 0.0
 
-    def in_turns(method: Any) -> Any:
+    def take_turns(owner: object, method: str, lengths: Callable[..., list[int]]) -> None:
         """Half of a sentence's bare pass comes before its encoding, and half before its parse."""
+        ours = getattr(owner, method)
 
-        @torch.inference_mode()
-        def take_turns(words: Any, sentences: Sequence[Any], *rest: Any) -> Any:
+        def after_bare(*arguments: Any) -> Any:
             nonlocal lead
-            lead += len(sentences) / 2
-            with watch.stage(_BARE):
+            lead += len(lengths(*arguments)) / 2
+            with watch.stage(_BARE), torch.inference_mode():
                 while lead > 0:
                     lead -= len(encoder(**batches.pop(0))[0])
-            return method(words, sentences, *rest)
+            return ours(*arguments)
 
-        return take_turns
+        setattr(owner, method, after_bare)
 
     with torch.inference_mode():
         encoder(**batches[0])
-    model.encode_words, model.parse = in_turns(model.encode_words), in_turns(model.parse)
-    _watch_network(watch, model, state_encoder="step", tagger="predict", transitions="decode")
+    take_turns(model.members[0].words, "forward", lambda _, lengths: lengths)
+    take_turns(model.inventory.decoder, "decode", lambda batch, *_: batch.lengths)
+    _watch_parsing(watch, model)
     gc.collect()  # of what loading has left, which belongs to start-up
     text = write_text(timed, folder / "text.txt")
-    with watch.stage("text and graphs"):
+    # The last part of scoring the actions is done in NumPy.
+    normalize = watch.stage("action scorer")(log_softmax)
+    with patch.object(transition, "log_softmax", normalize), watch.stage("text and graphs"):
         predict(parser, text)
     return Ratio(count, watch.seconds.pop(_BARE), watch.seconds, megabytes)
 
@@ -103,7 +113,7 @@ def training(subject: Subject, data: str, count: int, folder: Path) -> Ratio:
 
     bare_step(next(batches))
     watch.seconds.clear()
-    _watch_network(watch, trainer.model, "forward", "forward", transitions="_loss")
+    _watch_training(watch, trainer.model)
     watch.watch(trainer, "rescale_gradients", "optimizer")
     watch.watch(trainer.optimizer, "step", "optimizer")
     watch.watch(trainer, "batch_outputs", "transitions")
@@ -120,13 +130,44 @@ def _bare(subject: Subject) -> tuple[Any, Any]:
     return encoder, lambda texts: tokenizer(texts, padding=True, return_tensors="pt")
 
 
-def _watch_network(
-    watch: Stopwatch, model: Any, state_encoder: str, tagger: str, transitions: str
-) -> None:
-    """The last three arguments name the methods that do those stages' work."""
-    watch.watch(model.embedder, "forward", "encoder")
-    watch.watch(model.contextualizer, "forward", "BiLSTM")
-    watch.watch(model.state_encoder, state_encoder, "state encoder")
-    watch.watch(model.action_scorer, "forward", "action scorer")
-    watch.watch(model.tagger, tagger, "tagger")
-    watch.watch(model, transitions, "transitions")
+def _watch_parsing(watch: Stopwatch, model: GraphParser) -> None:
+    decoder = model.inventory.decoder
+    watch.watch(model.inventory.tagging, "tag", "tagger")
+    if isinstance(decoder, transition.TransitionDecoder):
+        watch.watch(decoder, "search", "transitions")
+        watch.watch(decoder, "legal", "action scorer")
+    else:
+        watch.watch(decoder, "decode", "decoder")
+    for network in model.members:
+        _watch_layers(watch, network, state_encoder="step")
+        if isinstance(network.heads, TransitionHeads):
+            watch.watch(network.heads, "bind", "transitions")
+        else:
+            _watch_heads(watch, network.heads)
+
+
+def _watch_training(watch: Stopwatch, model: GraphParser) -> None:
+    watch.watch(model.inventory.tagging, "targets", "tagger")
+    for network in model.members:
+        _watch_layers(watch, network, state_encoder="forward")
+        watch.watch(network.tagger, "loss", "tagger")
+
+
+def _watch_layers(watch: Stopwatch, network: TorchNetwork, state_encoder: str) -> None:
+    """`state_encoder` names the method that does that stage's work."""
+    watch.watch(network.words.embedder, "forward", "encoder")
+    if network.words.contextualizer:
+        watch.watch(network.words.contextualizer, "forward", "BiLSTM")
+    if isinstance(network.heads, TransitionHeads):
+        watch.watch(network.heads.state_encoder, state_encoder, "state encoder")
+        watch.watch(network.heads.action_scorer, "forward", "action scorer")
+
+
+def _watch_heads(watch: Stopwatch, heads: Heads) -> None:
+    """One stage for all the layers of a family: what they prepare, and what they are asked."""
+    watched, bind = watch.stage("heads"), heads.bind
+
+    def bind_watched(words: Words) -> Mapping[str, Head]:
+        return {name: watched(head) for name, head in bind(words).items()}
+
+    heads.bind = watched(bind_watched)  # type: ignore[method-assign]

@@ -26,7 +26,7 @@ transformers.AutoModel.from_pretrained(sys.argv[1])
 def tenfold(subject: Subject, data: str, count: int, folder: Path) -> tuple[float, float]:
     """Time and peak memory for ten times `count` sentences, relative to those for `count`."""
     gold = graphs(data, 11 * count)
-    parser = subject.parser(gold)
+    _, parser = subject.load(gold)
     few, many = (
         write_text(gold[:count], folder / "1.txt"),
         write_text(gold[count:], folder / "10.txt"),
@@ -41,7 +41,7 @@ def long_sentences(subject: Subject, data: str, count: int, folder: Path) -> tup
     """A long sentence's cost per token, relative to a usual one's: each alone, and in a file."""
     usual = graphs(data, max(count, LONG // 4))  # enough to make a long one
     long = list(_joined(usual))
-    parser = subject.parser(usual + long)
+    _, parser = subject.load(usual + long)
 
     def cost(gold: list[Graph], batch_size: int = BATCH_SIZE) -> float:
         seconds = _seconds(parser, write_text(gold, folder / "text.txt"), batch_size)

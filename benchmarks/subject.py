@@ -4,7 +4,7 @@ import json
 import logging
 import multiprocessing
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -15,14 +15,15 @@ from allennlp.common.plugins import import_plugins
 from allennlp.data import DatasetReader, Vocabulary
 from allennlp.models import Model
 
-import mrp_parser
+from benchmarks.forcing import forced_parser
 from mrp_parser import formats
 from mrp_parser.graphs.graph import Graph
-from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.parsing.items import BATCH_SIZE
 from mrp_parser.parsing.parser import Parser
 from mrp_parser.parsing.precisions import Precision
 from mrp_parser.plugin import archival
+from mrp_parser.plugin.model import GraphParser
+from mrp_parser.plugin.reader import GraphReader
 
 CONFIGS = Path(__file__).parents[1] / "training_config"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -48,17 +49,19 @@ class Subject:
         }
         return Params.from_file(CONFIGS / f"{self.config}.jsonnet", json.dumps(overrides))
 
-    def parser(self, gold: Sequence[Graph]) -> Parser:
+    def load(self, gold: Sequence[Graph]) -> tuple[GraphParser, Parser]:
         """An untrained model scores every step, and then takes the oracle's action for `gold`."""
         if self.archive:
-            return mrp_parser.load(self.archive, precision=self.precision)
-        params = self.params()
-        model: Any = Model.from_params(
-            params["model"], vocab=Vocabulary.from_params(params["vocabulary"])
-        )
-        _force(model, gold)
-        reader: Any = DatasetReader.from_params(params["dataset_reader"])
-        return Parser(model.eval(), reader)
+            archive = archival.load(self.archive, overrides={"model.precision": self.precision})
+            model, reader = archive.model, archive.validation_dataset_reader
+        else:
+            params = self.params()
+            vocabulary = Vocabulary.from_params(params["vocabulary"])
+            model = Model.from_params(params["model"], vocab=vocabulary)
+            reader = DatasetReader.from_params(params["dataset_reader"])
+        assert isinstance(model, GraphParser) and isinstance(reader, GraphReader)
+        model.eval()
+        return model, model.parser(reader) if self.archive else forced_parser(model, reader, gold)
 
 
 def apart(measure: Callable[..., Result], *arguments: Any) -> Result:
@@ -97,29 +100,3 @@ def predict(parser: Parser, text: Path, batch_size: int = BATCH_SIZE) -> None:
     """From a text file to an MRP file."""
     parsed = parser.parse_many(formats.read(text), batch_size=batch_size)
     formats.write(parsed, text.with_suffix(".mrp"))
-
-
-def _force(model: Any, gold: Sequence[Graph]) -> None:
-    framework, system, parse, decode = model.framework, model.system, model.parse, model.decode
-    derivations = {
-        graph.input: system.macros.shorten(
-            system.derive(framework.to_skeleton(framework.sentence(graph)))[0]
-        )
-        for graph in gold
-    }
-    batch: list[Sentence] = []
-
-    def steer(parse: Any, actions: Iterator[int]) -> None:
-        apply = parse.apply
-        parse.apply = lambda _, score: apply(next(actions), score)
-
-    def forced_parse(words: Any, sentences: Sequence[Sentence], confidence: bool) -> Any:
-        batch[:] = sentences
-        return parse(words, sentences, confidence)
-
-    def forced_decode(words: Any, parses: Sequence[Any], width: int, margin: float) -> Any:
-        for sentence, running in zip(batch, parses, strict=True):
-            steer(running, iter(derivations[sentence.text]))
-        return decode(words, parses, width, margin)
-
-    model.parse, model.decode = forced_parse, forced_decode

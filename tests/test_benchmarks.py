@@ -5,12 +5,17 @@ import sys
 from dataclasses import replace
 
 import pytest
+from allennlp.commands.train import train_model
+from allennlp.common import Registrable
 
 from benchmarks import ratios, scaling, study
 from benchmarks.subject import Subject, graphs
 from mrp_parser import formats, scoring
+from mrp_parser.decoders.decoder import FAMILIES, Candidate, Decoder, PartScores
+from mrp_parser.graphs.skeleton import Skeleton
 from mrp_parser.graphs.tokens import tokenize
 from mrp_parser.graphs.validation import problems
+from mrp_parser.networks.heads import Heads, Loss
 
 NETWORK = {"encoder", "BiLSTM", "state encoder", "action scorer", "tagger", "transitions"}
 
@@ -36,6 +41,49 @@ def test_an_untrained_parser_follows_the_oracle(subject, short, tmp_path):
     assert (
         scoring.score(gold, formats.read(tmp_path / "text.mrp"), "edm").counts["arguments"].f1 == 1
     )
+
+
+class Empty(Decoder):
+    """The least family: it asks its one head, and builds nothing."""
+
+    family, frameworks = "empty", ("eds",)
+
+    def targets(self, gold):
+        return None
+
+    def decode(self, batch, framework, search):
+        batch.score("vectors", None)
+        parts = PartScores([], [], [])
+        return [[Candidate(Skeleton(length), 0.0, parts)] for length in batch.lengths]
+
+
+class EmptyHeads(Heads):
+    def __init__(self, decoder: Decoder):
+        super().__init__(decoder)
+
+    def loss(self, words, examples):
+        return Loss(words.vectors.square().sum(), len(examples))
+
+    def bind(self, words):
+        return {"vectors": lambda _: [words.vectors]}
+
+
+def test_an_archive_of_another_family_has_only_its_own_stages(
+    subject, short, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(FAMILIES, Empty.family, Empty)
+    monkeypatch.setitem(Registrable._registry[Heads], Empty.family, (EmptyHeads, None))
+    # Training would otherwise take over the logging of all later tests.
+    monkeypatch.setattr("allennlp.common.logging.prepare_global_logging", lambda *_, **__: None)
+    params = subject.params(train_data_path=short, validation_data_path=short)
+    params["vocabulary"] = {"type": "mrp_inventory", "system": Empty.family}
+    params["trainer"]["num_epochs"] = 1
+    for key in "state_encoder", "action_scorer", "contextualizer":
+        del params["model"][key]
+    train_model(params, tmp_path / "run")
+    trained = replace(subject, archive=str(tmp_path / "run" / "model.tar.gz"))
+    ratio = ratios.parsing(trained, short, 10, tmp_path)
+    assert ratio.seconds.keys() == {"encoder", "heads", "decoder", "tagger", "text and graphs"}
 
 
 def test_training_counts_every_stage(subject, short, tmp_path, monkeypatch):
