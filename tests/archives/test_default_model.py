@@ -9,14 +9,13 @@ import sys
 from itertools import combinations
 from pathlib import Path
 
+import numpy
 import pytest
-import torch
 
 import mrp_parser
 from build_support.pack_model import pack
-from mrp_parser.archives import default_model, differences
+from mrp_parser.archives import contents, default_model, differences
 from mrp_parser.graphs.validation import problems
-from mrp_parser.plugin import archival
 from mrp_parser.plugin.variation import lower_cased, without_final_stop
 
 
@@ -51,7 +50,7 @@ def test_the_package_holds_little_and_nothing_pretrained():
     files = [path for path in default_model.FOLDER.rglob("*") if path.is_file()]
     assert 0 < sum(path.stat().st_size for path in files) <= 25_000_000
     assert {path.suffix for path in files} == {".json", ".txt", ".safetensors"}
-    assert not {path.name for path in files} & {"tokenizer.json", archival.WEIGHTS}
+    assert not {path.name for path in files} & {"tokenizer.json", contents.WEIGHTS}
 
 
 def test_it_keeps_its_accuracy_on_text_as_people_type_it(parser, mrp_data):
@@ -140,16 +139,16 @@ def test_it_is_fine_tuned_and_packed_again(offline, encoder, configs, tmp_path, 
 
 
 def test_differences_round_to_half_a_step_of_their_own_size():
-    torch.manual_seed(0)
-    pretrained = {"moved": torch.randn(4, 9), "frozen": torch.randn(5, 2)}
-    change = torch.rand(4, 9) / 100
+    rng = numpy.random.default_rng(0)
+    pretrained = {"moved": rng.normal(size=(4, 9)), "frozen": rng.normal(size=(5, 2))}
+    change = rng.random((4, 9)) / 100
     state = {
         "words.encoder.moved": pretrained["moved"] + change,
         "words.encoder.frozen": pretrained["frozen"],
         "own.weight": change,
-        "own.bias": torch.zeros(3),
+        "own.bias": numpy.zeros(3),
     }
     stored = differences.shrink(state, pretrained)
-    assert stored["words.encoder.frozen"].numel() == 0
+    assert stored["words.encoder.frozen"].size == 0
     expanded = differences.expand(stored, pretrained)
-    torch.testing.assert_close(expanded, state, rtol=0, atol=0.01 / 250)
+    assert expanded == {name: pytest.approx(w, abs=0.01 / 250) for name, w in state.items()}
