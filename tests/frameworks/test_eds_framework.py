@@ -21,7 +21,7 @@ def graph(text, *anchors):
 
 
 def replay(gold):
-    return next(replay_all([gold_sentence(gold)])).graph
+    return replay_all([gold_sentence(gold)])[0].graph
 
 
 def test_fixtures_replay_whole(eds_fixtures):

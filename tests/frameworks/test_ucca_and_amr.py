@@ -145,7 +145,7 @@ def test_a_pronoun_is_parsed_at_each_mention_and_joined_again(read_amr):
 
 def test_a_constant_that_looks_like_a_concept_stays_one(read_amr):
     sentences = read_amr('# ::snt IL-12 IV\n(p / protein :mod "IV" :name (n / name :op1 "IL-12"))')
-    assert score([sentences[0].graph], [next(replay(sentences)).graph]).total.f1 == 1
+    assert score([sentences[0].graph], [replay(sentences)[0].graph]).total.f1 == 1
 
 
 def test_a_chain_of_concepts_is_not_too_deep_for_penman():

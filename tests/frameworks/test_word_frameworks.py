@@ -24,7 +24,7 @@ def trees(fixtures):
 
 
 def replay(graph, system=None, companion=None):
-    return next(replay_all([gold_sentence(graph, system, companion=companion)], system))
+    return replay_all([gold_sentence(graph, system, companion=companion)], system)[0]
 
 
 def rebuilt(gold, system):
@@ -51,11 +51,14 @@ def test_training_says_how_many_graphs_it_changes(trees, caplog):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(("eds",), "choose from swap, arc_standard"), (("arc_eager_dynamic", 5), "macros must be 0")],
+    [
+        ({"system": "eds"}, "choose from swap, arc_standard"),
+        ({"system": "arc_eager_dynamic", "macros": 5}, "macros must be 0"),
+    ],
 )
 def test_a_system_that_does_not_fit_is_refused(trees, options, cause):
     with pytest.raises(MrpParserError, match=cause):
-        Inventory.fit([Ud().sentence(graph) for graph in trees], *options)
+        Inventory.fit([Ud().sentence(graph) for graph in trees], **options)
 
 
 def test_replay_names_the_systems_that_fit_and_the_layer_that_is_missing(trees):

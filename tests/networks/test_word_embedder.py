@@ -8,8 +8,8 @@ from transformers import AutoTokenizer
 
 from mrp_parser.errors import MrpParserError
 from mrp_parser.networks.word_embedder import TransformerWordEmbedder
-from mrp_parser.plugin.word_features import shape
-from mrp_parser.plugin.word_pieces import WordPieceIndexer
+from mrp_parser.parsing.word_features import shape
+from mrp_parser.plugin.indexers import WordPieceIndexer
 
 
 def index(indexer, *texts):

@@ -33,6 +33,13 @@ assert not {{"torch", "allennlp", "transformers", "dask"}} & set(sys.modules)
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+def test_the_parser_imports_no_neural_library():
+    code = "import sys, mrp_parser.parsing.parser; print(*sys.modules)"
+    modules = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "mrp_parser.decoders.transition.decoder" in modules
+    assert not modules & {"torch", "transformers", "allennlp"}
+
+
 def test_text_becomes_graphs_that_are_written_read_and_scored(parser, eds_fixtures):
     assert isinstance(parser, mrp_parser.Parser)
     gold = list(mrp_parser.read(eds_fixtures / "dev.mrp"))
@@ -79,7 +86,7 @@ def test_graphs_keep_their_order_however_the_batches_are_cut(parser, monkeypatch
 
 
 def test_a_very_long_sentence_is_decoded_with_few_others():
-    first, *rest = parser_module._groups([25] * 999 + [5000], parser_module._GROUPS_TO_DECODE)
+    first, *rest = parser_module._batches([25] * 999 + [5000], parser_module._GROUPS_TO_DECODE)
     rows = [[row for group in joined for row in group] for joined in (first, *rest)]
     assert rows[0][0] == 999 and len(rows[0]) < 30
     assert sorted(sum(rows, [])) == list(range(1000))
@@ -119,7 +126,7 @@ def test_a_refused_sentence_raises_in_its_turn_or_is_handed_over(parser, sentenc
 
 
 def test_sentences_at_the_limits_are_taken(parser):
-    parser.instance(items.admit(Graph("1", "abcdefghi " * 5000)))
+    assert len(parser.sentence(items.admit(Graph("1", "abcdefghi " * 5000))).tokens) == 5000
     assert not problems(parser.parse("Owls hunt " + "a" * 2500))
 
 
@@ -148,8 +155,9 @@ def test_options_take_effect_and_leave_the_process_as_it_was(small_archive, capf
 
     before, threads = state(), []
     parser = mrp_parser.load(small_archive, precision="int8", threads=before[3] + 1)
-    assert any(isinstance(layer, Int8Linear) for layer in parser._model.modules())
-    parser._model.embedder.register_forward_hook(lambda *_: threads.append(torch.get_num_threads()))
+    (network,) = parser._network._members
+    assert any(isinstance(layer, Int8Linear) for layer in network.modules())
+    network.words.register_forward_hook(lambda *_: threads.append(torch.get_num_threads()))
     parser.parse("Hi")
     assert (state(), threads, capfd.readouterr()) == (before, [before[3] + 1], ("", ""))
 

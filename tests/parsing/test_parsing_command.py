@@ -49,17 +49,18 @@ def contents(graph):
 
 
 def test_hard_sentences_by_every_route_and_in_every_format(parse, predict, parser, monkeypatch):
-    model, decode, ended = parser._model, parser._model.decode, []
+    decoder = parser._inventory.decoder
+    search, ended = decoder.search, []
 
     def watched(*arguments):
-        ranked = decode(*arguments)
-        ended.extend(model.system.is_final(parse.state) for (parse,) in ranked)
+        ranked = search(*arguments)
+        ended.extend(decoder.system.is_final(parse.state) for (parse,) in ranked)
         return ranked
 
-    monkeypatch.setattr(model, "decode", watched)
+    monkeypatch.setattr(decoder, "search", watched)
     # On the longest line, so small a model would use any budget up.
-    monkeypatch.setattr(type(model.system), "ALLOWANCE", 1)
-    monkeypatch.setattr(type(model.system), "RESERVE", 40)
+    monkeypatch.setattr(type(decoder.system), "ALLOWANCE", 1)
+    monkeypatch.setattr(type(decoder.system), "RESERVE", 40)
     status, out, err = parse(HARD)
     lines = enumerate(HARD.read_bytes().decode().split("\n"), 1)
     assert (status, err) == (0, "")
@@ -173,7 +174,7 @@ def test_graphs_without_a_suffix_are_not_taken_for_prose(parse, content, format)
 def test_a_format_of_another_framework_is_refused_before_parsing(
     parse, predict, parser, monkeypatch
 ):
-    monkeypatch.setattr(type(parser), "parse_instances", lambda *_: pytest.fail("it parsed"))
+    monkeypatch.setattr(type(parser), "parse_sentences", lambda *_: pytest.fail("it parsed"))
     Path("a.txt").write_text("Hi\nNo.")
     status, _, err = parse("a.txt", "-o", "out.conllu")
     assert (status, err.count("\n")) == (1, 1) and "and UCCA, not eds" in err

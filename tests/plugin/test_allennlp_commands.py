@@ -64,8 +64,8 @@ def test_an_override_swaps_the_state_encoder(configs, tiny_overrides, tmp_path):
     overrides["model.state_encoder"] = {"type": "stack_transformer", "hidden_dim": 16}
     train(configs / "eds_stack_lstm.jsonnet", tmp_path / "model", overrides)
     import_plugins()
-    encoder = load_archive(tmp_path / "model" / "model.tar.gz").model.state_encoder
-    assert isinstance(encoder, StackTransformer)
+    (network,) = load_archive(tmp_path / "model" / "model.tar.gz").model.members
+    assert isinstance(network.heads.state_encoder, StackTransformer)
 
 
 def test_evaluate_agrees_with_predict_and_score(archive, eds_fixtures, tmp_path):

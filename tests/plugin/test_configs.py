@@ -1,7 +1,9 @@
 """Every config, and every system with both state encoders, through AllenNLP's own commands."""
 
 import json
+import re
 import sys
+from math import exp
 from pathlib import Path
 
 import pytest
@@ -10,13 +12,12 @@ from allennlp.commands import main
 
 from mrp_parser import formats
 from mrp_parser.decoders.transition.systems import SYSTEMS
-from mrp_parser.errors import InputError
+from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.graphs import dependencies
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.graphs.validation import problems
-from mrp_parser.parsing.parser import Parser
 from mrp_parser.plugin.predictor import GraphPredictor
 from mrp_parser.plugin.reader import sentence_of
 from mrp_parser.scoring import score
@@ -76,7 +77,8 @@ def test_every_system_runs_with_both_encoders(
         "model.state_encoder": {"type": encoder, "hidden_dim": 16},
     }
     reader, model = build_parser(CONFIG_OF[framework], overrides)
-    model.system.ALLOWANCE, model.system.RESERVE = 4, 8  # random weights would use any budget up
+    budget = model.inventory.decoder.system
+    budget.ALLOWANCE, budget.RESERVE = 4, 8  # random weights would use any budget up
     lines = [{"input": text} for text in HARD if len(text) < 150]
     for line, parsed in zip(
         lines, GraphPredictor(model, reader).predict_batch_json(lines), strict=True
@@ -87,10 +89,16 @@ def test_every_system_runs_with_both_encoders(
 
     (path,) = fixtures.glob(f"{FRAMEWORKS[framework].graph_framework}/dev.*")
     batch = tensors(reader, model, reader.read(path))
-    for prediction in model(**batch)["prediction"]:
-        graph, confidence = prediction.graph, prediction.graph.metadata["confidence"]
+    predictions = []
+    model.calibrator.observe = lambda prediction, _: predictions.append(prediction)
+    for output, prediction in zip(model(**batch)["prediction"], predictions, strict=True):
+        graph, confidence = output.graph, output.graph.metadata["confidence"]
         assert list(map(len, confidence.values())) == [len(graph.nodes), len(graph.edges)]
-        assert all(0 <= p <= 1 for probabilities in confidence.values() for p in probabilities)
+        # Before any fit, a confidence is the probability of the decisions behind its part.
+        assert confidence == {
+            part: pytest.approx([exp(certainty.whole) for certainty in certainties], abs=1e-4)
+            for part, certainties in prediction.certainties.items()
+        }
 
     optimizer, losses = torch.optim.Adam(model.parameters(), lr=3e-3), []
     for _ in range(4):
@@ -109,13 +117,13 @@ def test_hard_sentences_give_valid_graphs_before_and_after_training(
     texts = [text for text in HARD if text.strip()]
 
     def check():
-        for text, graph in zip(texts, Parser(model.eval(), reader).parse_many(texts), strict=True):
+        for text, graph in zip(texts, model.eval().parser(reader).parse_many(texts), strict=True):
             assert (graph.input, graph.framework, problems(graph)) == (text, framework, [])
             assert framework != "amr" or formats.encode(graph, "penman", "-")
 
-    model.system.ALLOWANCE = 2  # random weights would use any budget up
+    model.inventory.decoder.system.ALLOWANCE = 2  # random weights would use any budget up
     check()
-    del model.system.ALLOWANCE
+    del model.inventory.decoder.system.ALLOWANCE
     (path,) = fixtures.glob(f"{framework}/train.*")
     batch = tensors(reader, model, list(reader.read(path))[:12])
     optimizer = torch.optim.Adam(model.parameters(), lr=3e-3)
@@ -188,9 +196,10 @@ def test_a_dm_parser_sees_raw_text_as_it_saw_its_sdp_file(build_parser, tensors,
     assert torch.equal(*tensors(reader, model, instances)["words"]["shape"]["tokens"])
 
 
-def test_a_sentence_that_the_companion_lacks_is_named(build_parser, fixtures, tmp_path):
+def test_a_sentence_that_the_companion_lacks_is_named(build_parser, fixtures, tmp_path, caplog):
     reader, model = build_parser("dm")
     reader.companion = Companion(str(fixtures / "ud/dev.conllu"))
     (tmp_path / "in.txt").write_text("\nOwls hunt.")
-    with pytest.raises(InputError, match="in.txt:2: graph 2: .* lacks this id"):
-        list(GraphPredictor(model, reader).load_file(str(tmp_path / "in.txt")))
+    with pytest.raises(MrpParserError, match="left out: 1"):
+        GraphPredictor(model, reader).predict_file(str(tmp_path / "in.txt"), None, 1)
+    assert re.search("in.txt:2: graph 2: .* lacks this id", caplog.text)

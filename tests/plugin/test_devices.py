@@ -19,7 +19,8 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GP
 def setup(build_parser, tensors, eds_fixtures):
     def build(name, precision="float32", copies=1):
         reader, model = build_parser(name, {"model.precision": precision})
-        model.system.ALLOWANCE = model.system.RESERVE = 4  # random weights would use any budget up
+        system = model.inventory.decoder.system
+        system.ALLOWANCE = system.RESERVE = 4  # random weights would use any budget up
         instances = list(reader.read(eds_fixtures / "dev.mrp"))[:2]
         return model, tensors(reader, model, instances * copies)
 

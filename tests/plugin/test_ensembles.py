@@ -16,9 +16,12 @@ from transformers import BertConfig, BertModel, BertTokenizer
 import mrp_parser
 from mrp_parser.cli import main
 from mrp_parser.errors import MrpParserError
+from mrp_parser.formats.io.record import Item
 from mrp_parser.graphs.graph import Graph
-from mrp_parser.networks.tensors import pooled
+from mrp_parser.parsing.calibration import Calibration
+from mrp_parser.parsing.confidence import PARTS, verdicts
 from mrp_parser.plugin import archival
+from mrp_parser.scoring.mrp import matching
 
 SENTENCES = ["Owls hunt mice.", "The dog barked, and Abrams left."]
 EDS = "eds_stack_lstm"
@@ -55,25 +58,20 @@ def pairs(train, tiny_encoder, tiny_overrides, tmp_path_factory):
     return {name: (train(name, first), train(name, second)) for name in (EDS, "ucca")}
 
 
-def join(target, *models):
-    return main(["ensemble", *map(str, models), "-o", str(target)])
+def join(target, *arguments):
+    return main(["ensemble", *map(str, arguments), "-o", str(target)])
 
 
 def parses(archive):
     """The graphs without their scores, and those scores."""
     parser = mrp_parser.load(archive)
-    parser._model.system.ALLOWANCE = 4  # weights like these would use any budget up
+    parser._inventory.decoder.system.ALLOWANCE = 4  # weights like these would use any budget up
     graphs = [graph for text in SENTENCES for graph in parser.n_best(text, 3, confidence=True)]
     scores = [
         [graph.metadata["log_probability"], *graph.metadata["confidence"]["nodes"]]
         for graph in graphs
     ]
     return [(graph.nodes, graph.edges) for graph in graphs], sum(scores, [])
-
-
-def test_opinions_are_pooled_by_their_geometric_mean():
-    opinions = torch.tensor([[[0.5, 0.5, 0.0]], [[0.1, 0.9, 0.0]]]).log()
-    assert pooled(list(opinions)).exp().tolist() == [pytest.approx([0.25, 0.75, 0])]
 
 
 @pytest.mark.parametrize("name", [EDS, "ucca"])
@@ -94,7 +92,8 @@ def test_an_ensemble_stands_alone_and_each_member_reads_as_it_did(pairs, tensors
     def vectors(path):
         model, _, reader, *_ = load_archive(path)
         batch = tensors(reader, model, [reader.text_to_instance(Graph("1", SENTENCES[1]))])
-        return model.eval().encode_words(batch["words"], batch["sentence"]).vectors
+        lengths = [len(sentence.tokens) for sentence in batch["sentence"]]
+        return [member.words(batch["words"], lengths).vectors for member in model.eval().members]
 
     models = *pairs[EDS], pairs[EDS][0]
     copies = [shutil.copy(path, tmp_path / str(number)) for number, path in enumerate(models)]
@@ -102,13 +101,13 @@ def test_an_ensemble_stands_alone_and_each_member_reads_as_it_did(pairs, tensors
     for copy in copies:
         copy.unlink()
     assert list(tmp_path.iterdir()) == [tmp_path / "all"]
-    torch.testing.assert_close(vectors(tmp_path / "all"), torch.cat([*map(vectors, models)], dim=1))
+    torch.testing.assert_close(vectors(tmp_path / "all"), sum(map(vectors, models), []))
 
 
 def test_the_precision_holds_for_every_member(pairs, tmp_path):
     join(tmp_path / "both", *pairs[EDS])
-    model = mrp_parser.load(tmp_path / "both", precision="bfloat16")._model
-    assert [member._bfloat16 for member in model.members] == [True, True]
+    members = mrp_parser.load(tmp_path / "both", precision="bfloat16")._network._members
+    assert [member.words.in_bfloat16 for member in members] == [True, True]
 
 
 def test_fine_tuning_grows_and_trains_every_member(train, tiny_overrides, tmp_path):
@@ -118,7 +117,7 @@ def test_fine_tuning_grows_and_trains_every_member(train, tiny_overrides, tmp_pa
     tuned = train("ucca", {"model": model, "trainer.num_epochs": 1})
     with archival.opened(joined) as old, archival.opened(tuned) as new:
         before, after = old.weights(), new.weights()
-    for member in "", "partners.0.":
+    for member in "networks.0.heads.", "networks.1.heads.":
         roles = f"{member}reranker.roles.weight"
         assert len(after[roles]) > len(before[roles])
         for name in "action_scorer.bias", "reranker.widths.weight":
@@ -167,7 +166,7 @@ def test_two_encoders_cannot_share_a_key(configs, tiny_overrides, train):
     ("overrides", "cause"),
     [
         ({"dataset_reader.max_instances": 2}, "need the same training data"),
-        ({"vocabulary.macros": 0}, "vocabulary/mrp_inventory_labels.txt differs"),
+        ({"vocabulary.macros": 0}, "the inventory of their vocabularies differs"),
         ({"model.reranker": None}, "all models have a reranker, or none has"),
         ({"model.state_encoder.composition": True}, "compose nodes, or none does"),
     ],
@@ -203,3 +202,74 @@ def test_wrong_arguments_are_named(pairs, tmp_path, capsys):
         assert join(*arguments) == status
         assert message in capsys.readouterr().err
     assert set(tmp_path.iterdir()) == {both, pipe}
+
+
+def calibrations(path):
+    return load_archive(path).model.calibrator.calibrations
+
+
+def test_dev_graphs_fit_the_confidences_of_the_whole(
+    pairs, small_archive, eds_fixtures, tmp_path, capsys
+):
+    dev, both = eds_fixtures / "dev.mrp", tmp_path / "both"
+    assert join(both, small_archive, pairs[EDS][1], "--dev", dev) == 0
+    assert capsys.readouterr().err == f"mrp-parser: the confidences are fitted on {dev}\n"
+
+    parser, gold = mrp_parser.load(both), list(mrp_parser.read(dev))
+    ranked = parser.predictions([parser.sentence(Item(graph)) for graph in gold], confidence=True)
+    judged = [verdicts(p.graph, matching(g, p.graph)) for g, (p,) in zip(gold, ranked, strict=True)]
+    fitted, first = calibrations(both), calibrations(small_archive)
+    for part in PARTS:
+        certainties = [certainty for (p,) in ranked for certainty in p.certainties[part]]
+        expected = Calibration.fit(certainties, [right for own in judged for right in own[part]])
+        assert fitted[part] == pytest.approx(expected, abs=1e-3)
+        assert fitted[part] != pytest.approx(first[part], abs=0.01)
+
+
+@pytest.fixture(scope="module")
+def validated(train, tiny_overrides, eds_fixtures):
+    """An archive in its training folder."""
+    overrides = {"validation_data_path": str(eds_fixtures / "dev.mrp"), "trainer.num_epochs": 2}
+    return train(EDS, tiny_overrides | overrides | {"data_loader.batch_sampler.max_pieces": 120})
+
+
+def test_a_training_folder_brings_its_validation_data(
+    validated, small_archive, eds_fixtures, tmp_path, capsys
+):
+    dev = eds_fixtures / "dev.mrp"
+    assert join(tmp_path / "default", small_archive, validated.parent) == 0
+    assert f"fitted on {dev}\n" in capsys.readouterr().err
+    assert join(tmp_path / "named", small_archive, validated, "--dev", dev) == 0
+    found = calibrations(tmp_path / "default")
+    assert found == calibrations(tmp_path / "named") != calibrations(small_archive)
+
+
+def test_archives_alone_keep_the_first_correction_with_a_warning(
+    validated, small_archive, tmp_path, capsys
+):
+    assert join(tmp_path / "both", validated, small_archive) == 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "warning" in line and "--dev FILE" in line
+    assert calibrations(tmp_path / "both") == calibrations(validated) != calibrations(small_archive)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("absent.mrp", None, "cannot read"),
+        ("plain.txt", "Owls hunt.", "plain text holds no graphs"),
+        ("empty.mrp", "", "the file is empty"),
+        ("broken.mrp", '{"id": "1", "input": "Owls', ":1: "),
+        ("bare.mrp", '{"id": "1", "input": "Owls hunt."}', "no gold graphs"),
+        ("dm.mrp", '{"id": "1", "input": "Hi", "framework": "dm"}', "is 'dm', not 'eds'"),
+    ],
+)
+def test_a_bad_dev_file_is_named_in_one_line(small_archive, tmp_path, capsys, name, content, cause):
+    dev = tmp_path / name
+    (output := tmp_path / "output").mkdir()
+    if content is not None:
+        dev.write_text(content)
+    assert join(output / "both", small_archive, small_archive, "--dev", dev) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert str(dev) in line and cause in line
+    assert not list(output.iterdir())

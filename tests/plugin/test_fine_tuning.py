@@ -14,7 +14,8 @@ from allennlp.models import Model, load_archive
 from allennlp.predictors import Predictor
 
 from mrp_parser import formats
-from mrp_parser.decoders.grown_inventory import grow_inventory
+from mrp_parser.arrays import log_softmax
+from mrp_parser.decoders.transition import reranking
 from mrp_parser.errors import MrpParserError
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.networks.growth import grow_weights
@@ -47,7 +48,8 @@ def test_every_weight_keeps_its_meaning(
 ):
     overrides = {"dataset_reader.max_instances": known, "model.precision": "float32"}
     reader, old = build_parser(name, overrides)
-    old.system.ALLOWANCE, old.system.RESERVE = 8, 20  # random weights would use any budget up
+    old_system = old.inventory.decoder.system
+    old_system.ALLOWANCE, old_system.RESERVE = 8, 20  # random weights would use any budget up
     params = Params.from_file(configs / f"{name}.jsonnet", tiny_overrides | overrides)
     reader.max_instances = None
     further = list(reader.read(params["train_data_path"]))[known:]
@@ -56,13 +58,14 @@ def test_every_weight_keeps_its_meaning(
     for instance in further:
         reader.apply_token_indexers(instance)
     counted, sentences = survey(further, None)
-    inventory = grow_inventory(inventory_of(old.vocab), sentences)
+    inventory = inventory_of(old.vocab).extended(sentences)
     vocabulary = with_inventory(inventory, old.vocab, counted)
     new = Model.from_params(params["model"], vocab=vocabulary).eval()
-    new.system.ALLOWANCE, new.system.RESERVE = 8, 20
+    new_system = new.inventory.decoder.system
+    new_system.ALLOWANCE, new_system.RESERVE = 8, 20
     new.load_state_dict(grow_weights(old, new))
-    assert len(new.system.roles) > len(old.system.roles)
-    assert bool(old.system.macros.merges) == name.startswith("eds_stack")
+    assert len(new_system.roles) > len(old_system.roles)
+    assert bool(old_system.macros.merges) == name.startswith("eds_stack")
 
     @torch.no_grad()
     def behaviour(model):
@@ -71,25 +74,36 @@ def test_every_weight_keeps_its_meaning(
             reader, model, islice(reader.read(params["train_data_path"]), min(known, 6))
         )
         sentences = batch["sentence"]
-        words = model.encode_words(batch["words"], sentences)
-        parses, tagger = model._start(words), model.tagger
-        best = []
-        model.action_scorer.register_forward_hook(lambda *call: best.append(call[-1].amax(1)))
-        model.decode(words, parses)
-        actions = [[model.system.actions[action] for action in p.actions] for p in parses]
-        tagger._settled = {}
-        _, hidden = tagger._encode(
-            words, sentences, list(map(old.framework.to_skeleton, sentences))
+        (network,), decoder, framework = (
+            model.members,
+            model.inventory.decoder,
+            old.inventory.framework,
         )
-        scores = {None: torch.cat(best)}
-        if model.reranker:
-            golds = map(old.framework.constituents, map(old.framework.to_skeleton, sentences))
-            judged = map(model.reranker._score, words.vectors.split(words.lengths), zip(golds))
-            scores["reranker"] = torch.tensor(list(judged))
-        for (tag, lexicon), head in zip(tagger.lexicons.items(), tagger.heads, strict=True):
-            if tag in old.tagger.lexicons:
-                rules = [lexicon.rules.index(rule) for rule in old.tagger.lexicons[tag].rules]
-                scores[tag] = head(hidden)[:, [*rules, *range(len(lexicon.rules), len(head.bias))]]
+        words = network.words(batch["words"], [len(sentence.tokens) for sentence in sentences])
+        golds, best = list(map(framework.to_skeleton, sentences)), []
+
+        def note_best(_, arguments, logits):
+            best.extend(log_softmax(logits.numpy(), decoder.legal(arguments[1])).max(1))
+
+        network.heads.action_scorer.register_forward_hook(note_best)
+        encoded = network.bind(words)
+        beams = decoder.search(encoded, range(len(sentences)))
+        actions = [[decoder.system.actions[action] for action in h.actions] for (h,) in beams]
+        scores = {None: torch.tensor(best)}
+        if network.heads.reranker:
+            trees = enumerate(map(framework.constituents, golds))
+            judged = [reranking.tree_scores([t], encoded, row, decoder.roles) for row, t in trees]
+            scores["reranker"] = torch.tensor(judged)
+
+        # Every vertex is scored, also one whose kind leaves no choice.
+        tagging, tagger = model.inventory.tagging, network.tagger
+        tagging._settled = {}
+        hidden = tagger._hidden(words.vectors, tagging.targets(sentences, golds, False).query)
+        for (tag, lexicon), output in zip(tagging.lexicons.items(), tagger.outputs, strict=True):
+            if tag in old.inventory.lexicons:
+                rules = [lexicon.rules.index(rule) for rule in old.inventory.lexicons[tag].rules]
+                trust = range(len(lexicon.rules), output.out_features)
+                scores[tag] = output(hidden)[:, [*rules, *trust]]
         return actions, scores
 
     (actions, scores), (old_actions, old_scores) = behaviour(new), behaviour(old)
@@ -114,7 +128,8 @@ def train(configs, monkeypatch):
 
 @pytest.fixture
 def archive(tmp_path):
-    return shutil.copy(Path(__file__).parents[1] / "archives/format-1/model.tar.gz", tmp_path)
+    source = Path(__file__).parents[1] / "archives/format-1/stack-lstm.tar.gz"
+    return shutil.copy(source, tmp_path / "model.tar.gz")
 
 
 def from_archive(path):

@@ -1,13 +1,18 @@
+import copy
 import json
+import pickle
+from collections import Counter
 
 import pytest
 import torch
+from allennlp.commands.train import TrainModel
 from allennlp.common import Params
+from allennlp.common.plugins import import_plugins
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
 from allennlp.training.optimizers import Optimizer
 
 from mrp_parser import formats
-from mrp_parser.errors import InputError
+from mrp_parser.errors import MrpParserError
 from mrp_parser.formats import mrp
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.graphs.validation import problems
@@ -59,7 +64,7 @@ def test_broken_weights_give_a_valid_graph(build_parser, value):
 
 def test_broken_weights_show_in_the_training_loss(build_parser, tensors, eds_fixtures):
     reader, model = build_parser()
-    model.action_scorer.bias.data.fill_(float("nan"))
+    model.members[0].heads.action_scorer.bias.data.fill_(float("nan"))
     batch = tensors(reader, model, reader.read(eds_fixtures / "dev.mrp"))
     assert model.train()(**batch)["loss"].isnan()
 
@@ -103,18 +108,20 @@ def test_gold_graphs_and_batch_mates_do_not_change_a_parse(predictor, eds_fixtur
 )
 def test_lines_are_json_or_text(predictor, tmp_path, path, line, expected):
     (tmp_path / path).write_text("\n" * 6 + line)
-    (loaded,) = predictor.load_file(str(tmp_path / path))
-    assert (loaded["id"], loaded["input"]) == expected
+    predictor.predict_file(str(tmp_path / path), str(tmp_path / "out.mrp"), 1)
+    (graph,) = formats.read(tmp_path / "out.mrp")
+    assert (graph.id, graph.input) == expected
 
 
 @pytest.mark.parametrize(
     ("path", "line"),
     [("a", '{"input": "Owls'), ("a", '{"sentence": "Hi"}'), ("a.jsonl", "Owls hunt.")],
 )
-def test_a_bad_line_is_named(predictor, tmp_path, path, line):
+def test_a_bad_line_is_named(predictor, tmp_path, caplog, path, line):
     (tmp_path / path).write_text("\n" * 6 + line)
-    with pytest.raises(InputError, match=f"/{path}:7: "):
-        list(predictor.load_file(str(tmp_path / path)))
+    with pytest.raises(MrpParserError, match="left out: 1"):
+        predictor.predict_file(str(tmp_path / path), None, 1)
+    assert f"/{path}:7: " in caplog.text
 
 
 @pytest.mark.parametrize("name", CONFIGS)
@@ -168,8 +175,64 @@ def test_text_is_parsed_but_not_scored(build_parser):
 def test_a_word_seen_once_looks_unseen_in_training(build_parser, tensors, eds_fixtures):
     reader, model = build_parser(overrides={"model.tagger.dropout": 0})
     sentences = tensors(reader, model, reader.read(eds_fixtures / "train.mrp"))["sentence"]
-    golds = [model.framework.to_skeleton(sentence) for sentence in sentences]
+    golds = [model.inventory.framework.to_skeleton(sentence) for sentence in sentences]
     lengths = [gold.length for gold in golds]
-    words = Words(torch.zeros(sum(lengths), model.tagger.span.in_features // 2), lengths)
-    knowing, held_out = (model.tagger.train(on)(words, sentences, golds) for on in (False, True))
+    tagger, tagging = model.members[0].tagger, model.inventory.tagging
+    words = Words(torch.zeros(sum(lengths), tagger.span.in_features // 2), lengths)
+    knowing, held_out = (
+        tagger.loss(words, tagging.targets(sentences, golds, are_counted))
+        for are_counted in (False, True)
+    )
     assert held_out > 2 * knowing
+
+
+def test_only_training_holds_a_word_out(build_parser, tensors, eds_fixtures):
+    reader, model = build_parser(overrides={"model.dropout": 0, "model.tagger.dropout": 0})
+    batch = tensors(reader, model, list(reader.read(eds_fixtures / "train.mrp"))[:3])
+    model.inventory.decoder.system.ALLOWANCE = 2  # random weights would use any budget up
+    validated = model(**batch)["loss"].item()
+    model.training = True  # and not its layers, so that nothing else differs
+    assert model(**batch)["loss"].item() > validated + 0.01
+
+
+def test_each_gold_graph_is_converted_and_derived_once(
+    configs, tiny_overrides, tmp_path, monkeypatch
+):
+    import_plugins()
+    overrides = {"trainer.num_epochs": 3, "dataset_reader.max_instances": 4}
+    params = Params.from_file(configs / "eds_stack_lstm.jsonnet", tiny_overrides | overrides)
+    run = TrainModel.from_params(params, serialization_dir=str(tmp_path), local_rank=0)
+    system, calls = run.model.inventory.decoder.system, Counter()
+    system.ALLOWANCE = 2  # weights like these would use any budget up
+
+    def count(owner, name):
+        method = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given: calls.update([name]) or method(*given))
+
+    count(type(run.model.inventory.framework), "to_skeleton")
+    count(type(system), "derive")
+    assert run.run()["epoch"] == 2
+    assert calls == {"to_skeleton": 8, "derive": 8}  # four to train on, and four to validate on
+
+
+@pytest.mark.parametrize("name", [*CONFIGS, "ucca"])
+@pytest.mark.parametrize(
+    "duplicate",
+    [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))],
+    ids=["copy", "pickle"],
+)
+def test_a_copy_of_a_used_model_is_equal_and_independent(
+    build_parser, tensors, fixtures, monkeypatch, name, duplicate
+):
+    # For a layer mix, transformers installs hooks that cannot be pickled.
+    reader, model = build_parser(name, {"model.embedder.token_embedders.pieces.layer_mix": False})
+    # Random weights would use any budget up.
+    monkeypatch.setattr(type(model.inventory.decoder.system), "ALLOWANCE", 2)
+    path = fixtures / model.inventory.framework.name / "dev.mrp"
+    batch = tensors(reader, model, list(reader.read(path))[:2])
+    with torch.no_grad():
+        expected = model(**batch)
+        twin = duplicate(model)
+        for parameter in model.parameters():
+            parameter.zero_()
+        assert twin(**batch) == expected

@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrp_parser.errors import InputError
-from mrp_parser.plugin.batching import PieceSampler, cut
+from mrp_parser.parsing.features import cut
+from mrp_parser.plugin.batching import PieceSampler
+from mrp_parser.plugin.indexers import WordFeatureIndexer
 from mrp_parser.plugin.reader import GraphReader
 from mrp_parser.plugin.vocabulary import InventoryVocabulary
-from mrp_parser.plugin.word_features import WordFeatureIndexer
 
 
 @pytest.fixture
@@ -66,6 +67,7 @@ def test_a_glob_without_matches_is_named(reader, tmp_path):
 def test_the_vocabulary_does_not_depend_on_the_order_of_arrival(reader, eds_fixtures):
     instances = list(reader.read(str(eds_fixtures / "*.mrp")))
     first, second = (InventoryVocabulary.from_graphs(i) for i in (instances, instances[::-1]))
+    assert first.inventory.to_json() == second.inventory.to_json()
     for namespace in first.get_namespaces():
         assert first.get_index_to_token_vocabulary(
             namespace

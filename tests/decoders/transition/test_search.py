@@ -1,14 +1,14 @@
 """The search, against trying every derivation."""
 
+import numpy
 import pytest
 import torch
 
-from mrp_parser.decoders.transition.search import search
+from mrp_parser.arrays import flags, log_softmax
+from mrp_parser.decoders.transition.search import beam_search
 from mrp_parser.decoders.transition.systems.arc_standard import ArcStandard
 from mrp_parser.decoders.transition.trace import Hypothesis, Trace
-from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
-from mrp_parser.networks.tensors import log_softmax_over, masks
-from mrp_parser.plugin.model import _content
+from mrp_parser.graphs.graph import Graph
 
 SYSTEM = ArcStandard([None], ["a", "b"])
 LENGTHS = [3, 0, 4, 1]
@@ -16,11 +16,11 @@ LENGTHS = [3, 0, 4, 1]
 
 def scorer(seed):
     """Random scores that depend on the state alone."""
-    table = torch.randn(1000, len(SYSTEM.actions), generator=torch.Generator().manual_seed(seed))
+    table = numpy.random.default_rng(seed).standard_normal((1000, len(SYSTEM.actions)), "float32")
 
     def score(steps):
-        scores = table[torch.from_numpy(steps.features)].sum(1) / 3
-        return log_softmax_over(scores, masks(steps.legal, scores.size(1), scores.device), True)
+        scores = table[steps.features].sum(1) / 3
+        return log_softmax(scores, flags(steps.legal, len(SYSTEM.actions)))
 
     return score
 
@@ -34,7 +34,7 @@ def derivations(hypothesis, score, greedy=False):
     if not hypothesis.observe():
         return [(hypothesis.log_probability, hypothesis.actions)]
     (scores,), found = score(hypothesis.trace.take()), []
-    for action in scores.argmax()[None] if greedy else scores.isfinite().nonzero():
+    for action in [scores.argmax()] if greedy else numpy.flatnonzero(numpy.isfinite(scores)):
         (twin := hypothesis.fork()).apply(int(action), float(scores[action]))
         found += derivations(twin, score, greedy)
     return sorted(found, reverse=True)
@@ -43,7 +43,7 @@ def derivations(hypothesis, score, greedy=False):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("width", "margin"), [(1, 2.0), (1000, 1000.0)])
 def test_the_narrowest_beam_is_greedy_and_the_widest_is_exact(seed, width, margin):
-    ranked = search(started(LENGTHS), scorer(seed), width, margin)
+    ranked = beam_search(started(LENGTHS), scorer(seed), width, margin)
     for hypotheses, length in zip(ranked, LENGTHS, strict=True):
         expected = derivations(started([length])[0], scorer(seed), greedy=width == 1)
         assert [hypothesis.log_probability for hypothesis in hypotheses] == pytest.approx(
@@ -55,7 +55,7 @@ def test_the_narrowest_beam_is_greedy_and_the_widest_is_exact(seed, width, margi
 
 
 def test_a_margin_of_nothing_leaves_the_greedy_parse():
-    greedy, wide = (search(started(LENGTHS), scorer(0), width, 0.0) for width in (1, 8))
+    greedy, wide = (beam_search(started(LENGTHS), scorer(0), width, 0.0) for width in (1, 8))
     assert [[p.actions for p in row] for row in wide] == [[row[0].actions] for row in greedy]
 
 
@@ -64,7 +64,8 @@ def test_a_margin_of_nothing_leaves_the_greedy_parse():
 def test_forked_parses_score_as_they_would_alone(build_parser, tensors, name):
     reader, model = build_parser(name, {"model.precision": "float32"})
     batch = tensors(reader, model, [reader.text_to_instance(Graph("1", "Owls hunt"))])
-    words = model.encode_words(batch["words"], batch["sentence"])
+    (network,), decoder = model.members, model.inventory.decoder
+    words, heads = network.words(batch["words"], [2]), network.heads
     with pytest.MonkeyPatch.context() as patch:
         apply = Hypothesis.apply
 
@@ -73,26 +74,15 @@ def test_forked_parses_score_as_they_would_alone(build_parser, tensors, name):
             apply(hypothesis, macro, score)
 
         patch.setattr(Hypothesis, "apply", recording)
-        (hypotheses,) = model.decode(words, model._start(words), width=4, margin=50.0)
+        (hypotheses,) = decoder.search(network.bind(words), [0], width=4, margin=50.0)
     assert len(hypotheses) > 1
     for hypothesis in hypotheses:
-        (alone,) = model._start(words)
+        alone = Hypothesis(Trace(decoder.system, words.lengths, decoder.composing), 0)
         for macro in hypothesis.taken:
             alone.observe()
             alone.apply(macro)
         steps = alone.trace.take()
-        scores = model.action_scorer(model.state_encoder(words, steps), steps)
+        scores = heads.action_scorer(heads.state_encoder(words, steps), steps).numpy()
+        scores = log_softmax(scores, decoder.legal(steps))
         total = scores[range(len(scores)), hypothesis.taken].sum()
         assert hypothesis.log_probability == pytest.approx(float(total), abs=1e-2)
-
-
-def test_n_best_tells_units_apart_by_their_words():
-    def scenes(*owners):
-        """Two scenes, 1 and 2, that share out four words with the same role."""
-        leaves = [Node(3 + n, None, (Anchor(2 * n, 2 * n + 1),)) for n in range(4)]
-        edges = [Edge(0, 1, "H"), Edge(0, 2, "H")]
-        edges += [Edge(owner, 3 + n, "A") for n, owner in enumerate(owners)]
-        nodes = (*map(Node, range(3)), *leaves)
-        return _content(Graph("1", "a b c d", "ucca", nodes=nodes, edges=(*edges,), tops=(0,)))
-
-    assert scenes(1, 1, 2, 2) == scenes(2, 2, 1, 1) != scenes(1, 2, 2, 2)

@@ -1,17 +1,19 @@
+from functools import partial
 from math import exp
 
 import pytest
 import torch
 
+from mrp_parser.decoders.transition import decoder, reranking
 from mrp_parser.decoders.transition.systems.ucca import UccaSystem
 from mrp_parser.decoders.transition.trace import Hypothesis, Trace
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks import Ucca
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
+from mrp_parser.networks.heads import TorchBatch
 from mrp_parser.networks.tensors import Words
 from mrp_parser.networks.transition.reranker import Reranker
-from mrp_parser.parsing.parser import Parser
 
 SYSTEM = UccaSystem([], ["H", "A", "P", "C", "E"])
 
@@ -55,16 +57,24 @@ def built(**options):
     return Reranker(8, Ucca(), SYSTEM, hidden_dim=16, **options), Words(torch.randn(3, 8), [3])
 
 
+def as_batch(reranker, words):
+    return TorchBatch(words, {reranking.HEAD: partial(reranker.eval(), [words.vectors])})
+
+
+def rerank(reranker, words, candidates):
+    return reranking.rerank(candidates, as_batch(reranker, words), Ucca(), reranker.weight)
+
+
 @pytest.mark.parametrize("gold", range(len(TREES)))
 def test_the_tree_that_it_learned_comes_first(gold):
     reranker, words = built(dropout=0.0)
     optimizer = torch.optim.Adam(reranker.parameters(), 0.03)
     for _ in range(60):
         optimizer.zero_grad()
-        reranker(words, [TREES[gold]]).backward()
+        reranker.loss(words, [TREES[gold]]).backward()
         optimizer.step()
     candidates = parses()
-    (ranked,) = reranker.eval().rerank(words, [candidates])
+    ranked = rerank(reranker, words, candidates)
     assert ranked[0] is candidates[gold]
     assert exp(ranked[0].log_probability) > 0.9
 
@@ -74,7 +84,7 @@ def test_wrapping_a_unit_in_a_copy_of_itself_gains_nothing():
     reranker.role_scores.bias.data.fill_(9)
     scene = "H", ("A", 0), ("A", 1), ("P", 2)
     trees = [Ucca().constituents(tree(unit)) for unit in (scene, ("H", scene))]
-    plain, wrapped = reranker.eval()._score(words.vectors, trees)
+    plain, wrapped = reranking.tree_scores(trees, as_batch(reranker, words), 0, SYSTEM.roles)
     assert wrapped == pytest.approx(plain)
 
 
@@ -82,7 +92,7 @@ def test_without_weight_the_actions_decide():
     reranker, words = built(weight=0.0)
     candidates = parses()[:2]
     candidates[0].log_probability, candidates[1].log_probability = -4.0, -3.0
-    (ranked,) = reranker.rerank(words, [candidates])
+    ranked = rerank(reranker, words, candidates)
     assert ranked == candidates[::-1]
     assert [exp(p.log_probability) for p in ranked] == pytest.approx([0.731, 0.269], abs=1e-3)
 
@@ -90,7 +100,7 @@ def test_without_weight_the_actions_decide():
 def test_an_unknown_role_and_an_empty_sentence_cost_nothing():
     reranker, words = built(dropout=0.0)
     strange = tree(("?", ("?", 0), ("?", 1), ("?", 2)))
-    assert reranker(Words(words.vectors, [3, 0]), [strange, Skeleton(0)]) == 0
+    assert reranker.loss(Words(words.vectors, [3, 0]), [strange, Skeleton(0)]) == 0
 
 
 def test_a_constituent_wider_than_any_negative_example_is_learned():
@@ -98,7 +108,7 @@ def test_a_constituent_wider_than_any_negative_example_is_learned():
     wide = tree(("H", *[("?", token) for token in range(100)]))
     words = Words(torch.randn(100, 8), [100])
     reranker.role_scores.bias.data.fill_(-30)  # leaves the negative examples no gradient
-    reranker(words, [wide]).backward()
+    reranker.loss(words, [wide]).backward()
     assert reranker.role_scores.bias.grad.tolist() == pytest.approx([-1, 0, 0, 0, 0], abs=1e-4)
 
 
@@ -114,21 +124,21 @@ def test_broken_weights_leave_the_choice_to_the_actions(value):
         parameter.data.fill_(value)
     candidates = parses()
     candidates[3].log_probability = 1.0
-    assert reranker.eval().rerank(words, [candidates])[0][0] is candidates[3]
+    assert rerank(reranker, words, candidates)[0] is candidates[3]
 
 
-def test_the_model_writes_the_rerankers_choice(build_parser):
+def test_the_model_writes_the_rerankers_choice(build_parser, monkeypatch):
     reader, model = build_parser("ucca")
-    model.system.ALLOWANCE = 2  # random weights would use any budget up
-    rerank, chosen = model.reranker.rerank, []
+    model.inventory.decoder.system.ALLOWANCE = 2  # random weights would use any budget up
+    framework, chosen = model.inventory.framework, []
 
-    def last_first(words, beams, partners):
-        chosen.append(rerank(words, beams, partners)[0][-1])
-        assert len(beams[0]) > 1
-        return [chosen[-1:]]
+    def last_first(beam, *arguments):
+        chosen.append(reranking.rerank(beam, *arguments)[-1])
+        assert len(beam) > 1
+        return chosen[-1:]
 
-    model.reranker.rerank = last_first
-    graph = Parser(model, reader).parse("Owls hunt mice")
-    sentence = model.framework.sentence(Graph("1", "Owls hunt mice"))
-    skeleton = model.framework.complete(chosen[0].state.skeleton())
-    assert graph == model.framework.to_graph(skeleton, sentence)
+    monkeypatch.setattr(decoder, "rerank", last_first)
+    graph = model.parser(reader).parse("Owls hunt mice")
+    sentence = framework.sentence(Graph("1", "Owls hunt mice"))
+    skeleton = framework.complete(chosen[0].state.skeleton())
+    assert graph == framework.to_graph(skeleton, sentence)
