@@ -46,9 +46,9 @@ def log_softmax(scores: Floats, allowed: Flags | None = None) -> Floats:
 def top_k(scores: Floats, k: int) -> tuple[Floats, Ids]:
     """The `k` highest scores of each row, in order, and their columns."""
     if k == 1:
-        best = scores.argmax(axis=1)[:, None]
-    else:
-        best = numpy.argpartition(-scores, min(k, scores.shape[1]) - 1, axis=1)[:, :k]
-        order = numpy.argsort(-numpy.take_along_axis(scores, best, 1), axis=1, kind="stable")
-        best = numpy.take_along_axis(best, order, 1)
-    return numpy.take_along_axis(scores, best, 1), best
+        best = scores.argmax(axis=1, keepdims=True)
+        return scores.max(axis=1, keepdims=True), best
+    rows = numpy.arange(len(scores))[:, None]
+    best = numpy.argpartition(-scores, min(k, scores.shape[1]) - 1, axis=1)[:, :k]
+    best = best[rows, numpy.argsort(-scores[rows, best], axis=1, kind="stable")]
+    return scores[rows, best], best

@@ -15,6 +15,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).resolve().parents[1]
 
+BIAFFINE = ("eds_biaffine",)  # the configs without a state encoder
+
 
 @pytest.fixture(scope="session")
 def mrp_data():
@@ -107,7 +109,7 @@ def build_parser(configs, tiny_overrides):
 
     def build(name="eds_stack_lstm", overrides=None, seed=0):
         overrides = tiny_overrides | (overrides or {})
-        if "model.state_encoder" in overrides:
+        if "model.state_encoder" in overrides or name in BIAFFINE:
             del overrides["model.state_encoder.hidden_dim"]
         overrides = json.dumps(overrides)
         params = Params.from_file(configs / f"{name}.jsonnet", overrides)

@@ -131,6 +131,12 @@
     transitions=transitions,
   ),
 
+  // Add this to a config for a parser without steps, in place of its transition system.
+  biaffine: {
+    vocabulary+: { system: 'biaffine', macros:: null },
+    model+: { state_encoder:: null, action_scorer:: null, supertagger: {}, arc_scorer: {}, span_scorer: {} },
+  },
+
   // A whole config. It trains on the fixtures until `--overrides` names other data.
   parser(framework, words, model, training, transitions={}): training {
     train_data_path: fixtures + frameworks[framework].data % 'train',

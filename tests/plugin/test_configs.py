@@ -45,9 +45,9 @@ def allennlp(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("name", CONFIGS)
 def test_every_config_trains_saves_loads_and_predicts(allennlp, configs, tiny_overrides, name):
-    overrides = {
-        k: v for k, v in tiny_overrides.items() if "bilstm" not in name or "pieces" not in k
-    }
+    config = (configs / f"{name}.jsonnet").read_text()
+    absent = "pieces" if "bilstm" in name else "state_encoder" if "biaffine" in config else None
+    overrides = {k: v for k, v in tiny_overrides.items() if not absent or absent not in k}
     allennlp("train", configs / f"{name}.jsonnet", "-s", "model", "-o", json.dumps(overrides))
     Path("in.txt").write_text("\nOwls don't hunt.\n")
     suffix = {"dm": "sdp", "psd": "sdp", "ud": "conllu", "amr": "amr"}.get(

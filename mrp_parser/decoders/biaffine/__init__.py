@@ -1,0 +1,1 @@
+"""Parsing without steps: words get their nodes, and nodes point at their arguments and spans."""

@@ -1,0 +1,225 @@
+"""A beam search in three stages: the supertags, then the arcs and the top, then the spans.
+
+A stage asks the network about all hypotheses of a batch, and gives each its best decisions. The
+rest of a beam is filled with variants that change a few of those. A hypothesis that falls a margin
+behind the best is dropped.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy
+from more_itertools import constrained_batches, map_reduce
+
+from mrp_parser.arrays import Floats, Ids, log_softmax
+from mrp_parser.decoders.biaffine import constraints
+from mrp_parser.decoders.biaffine.choices import Change, changes_within, cheapest_sets
+from mrp_parser.decoders.biaffine.constraints import Binding
+from mrp_parser.decoders.biaffine.queries import (
+    ARCS,
+    SPANS,
+    SUPERTAGS,
+    ArcQuery,
+    VertexQuery,
+    query_groups,
+)
+from mrp_parser.decoders.biaffine.segments import NONE, Segment, cut
+from mrp_parser.decoders.biaffine.supertags import Supertags
+from mrp_parser.decoders.decoder import Search
+from mrp_parser.network import EncodedBatch
+
+# In log-probability. Where the runners-up are wanted too, they are followed further.
+_MARGIN, _WIDE_MARGIN = 3.0, 12.0
+_WORDS_AT_ONCE = 1024  # each has a score for each of a thousand supertags
+_TOP = -1  # among the choices of the second stage
+_UNSCORED = numpy.empty(0, numpy.float32)
+
+
+class Hypothesis(NamedTuple):
+    """A segment, with the log-probability of each decision that has been made."""
+
+    segment: Segment
+    score: float  # their sum, less any penalty
+    supertag_scores: Floats  # (words,)
+    target_scores: Floats = _UNSCORED  # (vertices, roles)
+    span_scores: Floats = _UNSCORED  # (vertices, 2)
+
+
+class _Options(NamedTuple):
+    """A hypothesis with a stage's best decisions, and the changes that could be made to those."""
+
+    best: Hypothesis
+    changes: Sequence[Change] = ()
+
+
+# Gives None if the changes break a constraint.
+_Apply = Callable[[Hypothesis, Sequence[Change]], Hypothesis | None]
+
+
+class BeamSearch:
+    def __init__(
+        self, batch: EncodedBatch, supertags: Supertags, binding: Binding | None, search: Search
+    ) -> None:
+        self._batch = batch
+        self._supertags = supertags
+        self._binding = binding
+        # Twice as wide as the list, since several hypotheses can be one graph.
+        self._width = max(search.beam, 2 * (search.n_best or 0))
+        self._margin = _WIDE_MARGIN if search.n_best else _MARGIN
+        # Other supertags often win once their arcs are scored. Other arcs and spans serve a list.
+        self._varies_pointers = bool(search.n_best)
+
+    def run(self, sentences: Sequence[range]) -> dict[int, list[Hypothesis]]:
+        """The beam of each segment, the best first, by its first word.
+
+        `sentences` are ranges of the batch's words.
+        """
+        tagged = self._fill(self._supertag_options(sentences), self._change_supertags)
+        linked = self._fill(self._options(tagged, self._arc_options), self._change_arcs)
+        finished = self._fill(self._options(linked, self._span_options), _change_spans)
+        return map_reduce(finished, lambda hypothesis: hypothesis.segment.start)
+
+    def _fill(self, options: Iterable[_Options], apply: _Apply) -> list[Hypothesis]:
+        """The hypotheses of all beams after a stage."""
+        beams = map_reduce(options, lambda option: option.best.segment.start)
+        return [
+            h for beam in beams.values() for h in islice(self._variants(beam, apply), self._width)
+        ]
+
+    def _variants(self, beam: Sequence[_Options], apply: _Apply) -> Iterator[Hypothesis]:
+        """In order, and built only when they are asked for."""
+        variants = [
+            (best.score - cost, best, chosen)
+            for best, changes in beam
+            for cost, chosen in cheapest_sets(changes, self._width, self._margin)
+        ]
+        variants.sort(key=itemgetter(0), reverse=True)
+        floor = max(option.best.score for option in beam) - self._margin
+        for score, best, changes in variants:
+            if score < floor:
+                return
+            if variant := apply(best, changes) if changes else best:
+                yield variant._replace(score=score)
+
+    def _options(
+        self,
+        hypotheses: Sequence[Hypothesis],
+        stage: Callable[[list[Hypothesis]], Iterable[_Options]],
+    ) -> Iterator[_Options]:
+        """A hypothesis without vertices leaves nothing to decide."""
+        yield from (_Options(h) for h in hypotheses if not len(h.segment.hosts))
+        for rows in query_groups([hypothesis.segment for hypothesis in hypotheses]):
+            yield from stage([hypotheses[row] for row in rows])
+
+    # The first stage.
+
+    def _supertag_options(self, sentences: Sequence[range]) -> Iterator[_Options]:
+        for group in constrained_batches(filter(None, sentences), _WORDS_AT_ONCE, strict=False):
+            first = group[0].start
+            (answer,) = self._batch.score(SUPERTAGS, slice(first, group[-1].stop))
+            scores = log_softmax(answer)
+            best, best_scores = scores.argmax(axis=1), scores.max(axis=1)
+            for sentence in group:
+                counts = self._supertags.vertex_counts[
+                    best[sentence.start - first : sentence.stop - first]
+                ]
+                for words in cut(counts):
+                    start = sentence.start + words.start
+                    rows = slice(start - first, start - first + len(words))
+                    segment = self._supertags.segment(start, best[rows])
+                    hypothesis = Hypothesis(
+                        segment, float(best_scores[rows].sum()), best_scores[rows]
+                    )
+                    changes = (
+                        changes_within(self._margin, scores[rows], best[rows])
+                        if self._width > 1
+                        else ()
+                    )
+                    yield _Options(hypothesis, changes)
+
+    def _change_supertags(self, hypothesis: Hypothesis, changes: Sequence[Change]) -> Hypothesis:
+        start, supertags, *_ = hypothesis.segment
+        supertags, scores = _changed(supertags, hypothesis.supertag_scores, changes)
+        return Hypothesis(self._supertags.segment(start, supertags), hypothesis.score, scores)
+
+    # The second stage.
+
+    def _arc_options(self, group: list[Hypothesis]) -> Iterator[_Options]:
+        query = VertexQuery.of([hypothesis.segment for hypothesis in group])
+        targets, tops = self._batch.score(ARCS, query)
+        by_row = query.target_log_probabilities(targets), log_softmax(tops, query.is_vertex)
+        for hypothesis, scores, top_scores in zip(group, *by_row, strict=True):
+            count = len(hypothesis.segment.hosts)
+            unpadded = numpy.concatenate([scores[:count, :, :count], scores[:count, :, NONE:]], 2)
+            yield self._with_arcs(hypothesis, unpadded, top_scores)
+
+    def _with_arcs(self, hypothesis: Hypothesis, scores: Floats, top_scores: Floats) -> _Options:
+        """`scores` are (vertices, roles, vertices + 1)."""
+        binding = self._binding and self._binding.among(hypothesis.segment.numbered_kinds)
+        targets, top = constraints.coherent_targets(scores, binding), int(top_scores.argmax())
+        chosen = _scores_of(targets, scores)
+        penalty = binding.penalty(targets) if binding else 0.0
+        best = hypothesis._replace(
+            segment=hypothesis.segment._replace(targets=targets, top=top),
+            score=hypothesis.score + float(chosen.sum() + top_scores[top]) - penalty,
+            target_scores=chosen,
+        )
+        if not self._varies_pointers:
+            return _Options(best)
+        changes = changes_within(self._margin, scores.reshape(targets.size, -1), targets.ravel())
+        other_tops = changes_within(self._margin, top_scores[None], numpy.array([top]))
+        return _Options(best, changes + [change._replace(choice=_TOP) for change in other_tops])
+
+    def _change_arcs(self, hypothesis: Hypothesis, changes: Sequence[Change]) -> Hypothesis | None:
+        segment = hypothesis.segment
+        top = next((change.option for change in changes if change.choice == _TOP), segment.top)
+        others = [change for change in changes if change.choice != _TOP]
+        targets, scores = _changed(segment.targets, hypothesis.target_scores, others)
+        targets[targets == len(targets)] = NONE
+        binding = self._binding and self._binding.among(segment.numbered_kinds)
+        if not constraints.is_as_coherent(targets, segment.targets, binding):
+            return None
+        changed = segment._replace(targets=targets, top=top)
+        return hypothesis._replace(segment=changed, target_scores=scores)
+
+    # The third stage.
+
+    def _span_options(self, group: list[Hypothesis]) -> Iterator[_Options]:
+        query = ArcQuery.of([hypothesis.segment for hypothesis in group])
+        (answer,) = self._batch.score(SPANS, query)
+        scores = log_softmax(answer, query.vertices.allowed_ends())
+        by_row = scores, scores.argmax(axis=3), scores.max(axis=3)
+        for hypothesis, *padded in zip(group, *by_row, strict=True):
+            own, spans, chosen = (array[: len(hypothesis.segment.hosts)] for array in padded)
+            best = hypothesis._replace(
+                segment=hypothesis.segment._replace(spans=spans),
+                score=hypothesis.score + float(chosen.sum()),
+                span_scores=chosen,
+            )
+            if self._varies_pointers:
+                yield _Options(
+                    best, changes_within(self._margin, own.reshape(spans.size, -1), spans.ravel())
+                )
+            else:
+                yield _Options(best)
+
+
+def _change_spans(hypothesis: Hypothesis, changes: Sequence[Change]) -> Hypothesis:
+    spans, scores = _changed(hypothesis.segment.spans, hypothesis.span_scores, changes)
+    return hypothesis._replace(segment=hypothesis.segment._replace(spans=spans), span_scores=scores)
+
+
+def _changed(decisions: Ids, scores: Floats, changes: Iterable[Change]) -> tuple[Ids, Floats]:
+    """Copies of both. A choice is a place in the flattened arrays."""
+    decisions, scores = decisions.copy(), scores.copy()
+    for cost, choice, option in changes:
+        decisions.flat[choice] = option
+        scores.flat[choice] -= cost
+    return decisions, scores
+
+
+def _scores_of(targets: Ids, scores: Floats) -> Floats:
+    vertices, roles = targets.shape
+    return scores[numpy.arange(vertices)[:, None], numpy.arange(roles), targets]
