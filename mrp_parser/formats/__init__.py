@@ -9,6 +9,7 @@ module with `SUFFIXES`, `records(path)` and, if it is also written, `encode(grap
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Protocol
 
 from mrp_parser.errors import InputError, MrpParserError, OnError, UsageError
@@ -27,11 +28,13 @@ from mrp_parser.formats import (
 )
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.files import StrPath
-from mrp_parser.formats.io.record import Record
+from mrp_parser.formats.io.record import Record, RecordParser
+from mrp_parser.graphs import meaning
 from mrp_parser.graphs.graph import Graph
 
 __all__ = [
     "FORMATS",
+    "FULL_FORMATS",
     "OUTPUTS",
     "WRITABLE",
     "Record",
@@ -77,6 +80,7 @@ WRITABLE: dict[str, Writable] = {
     "conllu": conllu,
 }
 OUTPUTS = (*WRITABLE, "eds-json", *pictures.FORMATS)  # all that `write` takes
+FULL_FORMATS = ("profile",)  # these hold full graphs and no others
 
 _BY_SUFFIX = {suffix: name for name, module in FORMATS.items() for suffix in module.SUFFIXES}
 _BY_SUFFIX |= {f".{name}": name for name in pictures.FORMATS}
@@ -85,19 +89,30 @@ _LOSSES_SHOWN = 10
 logger = logging.getLogger(__name__)
 
 
-def read(path: StrPath, format: str | None = None) -> Iterator[Graph]:
-    """The graphs of a file, up to the first bad one, which raises `InputError`."""
-    return (record.graph() for record in records(path, format))
+def read(path: StrPath, format: str | None = None, *, full: bool = False) -> Iterator[Graph]:
+    """The graphs of a file, up to the first bad one, which raises `InputError`.
+
+    A profile gives plain EDS graphs, or with `full` all of their meaning. Other files give
+    what they hold.
+    """
+    return (record.graph() for record in records(path, format, full=full))
 
 
-def records(path: StrPath, format: str | None = None) -> Iterator[Record]:
+def records(path: StrPath, format: str | None = None, *, full: bool = False) -> Iterator[Record]:
     """A file's or folder's items, undecoded, so that one can skip some or go on after bad ones."""
     path = os.fspath(path)
     files.check_readable(path)
     name = format_of(path, format)
     if name not in FORMATS:
         raise InputError(f"{name} is only written; read {', '.join(FORMATS)}", path)
-    return _refusing_empty(FORMATS[name].records(path), path)
+    found = FORMATS[name].records(path)
+    if name in FULL_FORMATS and not full:
+        found = (record._replace(parse=partial(_plain, record.parse)) for record in found)
+    return _refusing_empty(found, path)
+
+
+def _plain(parse: RecordParser, text: str, path: str, line: int, default_id: str) -> Graph:
+    return meaning.plain(parse(text, path, line, default_id))
 
 
 def _refusing_empty(found: Iterator[Record], path: str) -> Iterator[Record]:
@@ -109,9 +124,9 @@ def _refusing_empty(found: Iterator[Record], path: str) -> Iterator[Record]:
         raise InputError("holds no graphs" if os.path.isdir(path) else "the file is empty", path)
 
 
-def graph_records(path: str, format: str | None = None) -> Iterator[Record]:
+def graph_records(path: str, format: str | None = None, *, full: bool = False) -> Iterator[Record]:
     """The records of a file that must hold graphs, and not just sentences."""
-    found = records(path, format)
+    found = records(path, format, full=full)
     if format_of(path, format) == "text":
         cause = "plain text holds no graphs; if it has some, name their format (--from)"
         raise InputError(cause, path)

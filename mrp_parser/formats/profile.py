@@ -1,12 +1,11 @@
 """DELPH-IN profiles, the folders of tables that hold the ERG's treebanks. Read only.
 
 `item` has the sentences, `parse` links them to `result`, and `result` has each analysis as an MRS,
-which PyDelphin turns into an EDS. `redwoods` then applies the conventions of the MRP shared tasks.
+which becomes a full graph. `redwoods` applies the conventions of the MRP shared tasks.
 """
 
 import logging
 import os
-import warnings
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
@@ -17,7 +16,7 @@ from delphin import tsdb
 from delphin.exceptions import PyDelphinException
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import eds, redwoods
+from mrp_parser.formats import full_graphs, redwoods
 from mrp_parser.formats.io import files, record
 from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs.graph import Graph
@@ -96,16 +95,10 @@ def _rows(
 
 def _parse(graph_id: str, sentence: str, mrs: str, path: str, line: int, _: str) -> Graph:
     from delphin.codecs import simplemrs
-    from delphin.eds import from_mrs
 
     try:
-        # PyDelphin warns of each flaw in a gold MRS that it works round.
-        with warnings.catch_warnings(action="ignore"):
-            structure = from_mrs(simplemrs.decode(mrs), predicate_modifiers=True)
-    except (PyDelphinException, StopIteration, LookupError, TypeError, ValueError):
-        raise InputError("PyDelphin cannot make an EDS of its MRS", path, line, graph_id) from None
-    try:
-        text = redwoods.conform(structure, sentence)
-        return eds.from_delphin(structure, graph_id, text)
+        return full_graphs.from_mrs(simplemrs.decode(mrs), graph_id, sentence)
     except InputError as error:
         raise InputError(error.cause, path, line, graph_id) from None
+    except full_graphs.FAILURES:
+        raise InputError("PyDelphin cannot make an EDS of its MRS", path, line, graph_id) from None

@@ -55,7 +55,9 @@ def conform(structure: EDS, sentence: str) -> str:
     for source, _, target in structure.edges:
         heads[target].append(source)
     for node in structure.nodes:
-        node.predicate, node.properties, node.type = unknown_word(node.predicate), {}, None
+        node.predicate = unknown_word(_MARKUP.sub("", node.predicate))
+        node.carg = node.carg and _MARKUP.sub("", node.carg)
+        node.properties, node.type = {}, None
         # A node that the grammar leaves unanchored takes the span of its neighbours.
         groups = [node.id], node.edges.values(), heads[node.id]
         found = ([spans[other] for other in group if other in spans] for group in groups)

@@ -1,0 +1,86 @@
+"""Full EDS graphs, which hold all of a DMRS too, and the smaller views of them.
+
+A full graph adds three things to a plain EDS graph:
+
+- A node that is no quantifier has the property `type`, and after it those of its variable, such
+  as `("TENSE", "past")` and `("PROG", "-")`.
+- An edge that is also a DMRS link has the attribute `scope`.
+- Each MOD/EQ link is an edge with the label `MOD`.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from mrp_parser.graphs.graph import Edge, Graph, NamedValues
+
+CARG, TYPE = "carg", "type"  # properties
+SCOPE = "scope"  # an attribute
+H, HEQ, EQ, NEQ = SCOPES = "H", "HEQ", "EQ", "NEQ"
+MOD, BV = "MOD", "BV"  # edge labels
+
+# The values that MRP 2020 keeps, after the ERG's eds.vpm.
+MARKED = {
+    "SF": ("ques", "comm"),
+    "TENSE": ("past", "pres", "fut"),
+    "MOOD": ("subjunctive",),
+    "PROG": ("+",),
+    "PERF": ("+",),
+    "PERS": ("1", "2"),
+    "NUM": ("sg", "pl"),
+}
+
+
+def is_full(graph: Graph) -> bool:
+    """One type or scope label is enough, since a parser may have left out others."""
+    return graph.framework == "eds" and (
+        any(name == TYPE for node in graph.nodes for name, _ in node.properties)
+        or any(map(scope_of, graph.edges))
+    )
+
+
+def scope_of(edge: Edge) -> str | None:
+    return next((str(value) for name, value in edge.attributes if name == SCOPE), None)
+
+
+def plain(graph: Graph) -> Graph:
+    """The EDS of MRP 2019, whose only property is `carg`. Only a full graph changes."""
+    return _view(graph, _constant)
+
+
+def with_properties(graph: Graph) -> Graph:
+    """The EDS of MRP 2020, with `CARG` and the `MARKED` values. Only a full graph changes."""
+    return _view(graph, _marked)
+
+
+def _constant(properties: NamedValues) -> NamedValues:
+    return tuple([pair for pair in properties if pair[0] == CARG])
+
+
+def _marked(properties: NamedValues) -> NamedValues:
+    values = dict(properties)
+    constant = [(CARG.upper(), values[CARG])] if CARG in values else []
+    marked = {name: values[name] for name, kept in MARKED.items() if values.get(name) in kept}
+    applies = {
+        "PROG": "TENSE" in marked,  # aspect counts only in a finite verb
+        "PERF": "TENSE" in marked,
+        "PERS": values.get("PT") in ("std", "refl"),  # person only in a spoken pronoun
+        "NUM": values.get("IND") != "-",  # number not in a mass noun
+    }
+    return (*constant, *(pair for pair in marked.items() if applies.get(pair[0], True)))
+
+
+def _view(graph: Graph, choose: Callable[[NamedValues], NamedValues]) -> Graph:
+    if not is_full(graph):
+        return graph
+    kept = [index for index, edge in enumerate(graph.edges) if edge.label != MOD]
+    metadata = dict(graph.metadata)
+    confidence = metadata.get("confidence")
+    scores = confidence.get("edges") if isinstance(confidence, dict) else None
+    if isinstance(scores, list) and len(scores) == len(graph.edges):
+        metadata["confidence"] = {**metadata["confidence"], "edges": [scores[i] for i in kept]}
+    return replace(
+        graph,
+        nodes=tuple([node._replace(properties=choose(node.properties)) for node in graph.nodes]),
+        edges=tuple([graph.edges[index]._replace(attributes=()) for index in kept]),
+        metadata=metadata,
+    )
