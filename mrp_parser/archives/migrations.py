@@ -43,6 +43,7 @@ def inventory(old: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "framework": old["framework"],
         "learned": old["learned"],
+        "variables": [],
         "family": "transition",
         "decoder": {key: old[key] for key in ("system", "kinds", "roles", "merges")},
         "lexicons": {tag: lexicon.to_json() for tag, lexicon in lexicons.items()},

@@ -11,8 +11,10 @@ from mrp_parser.decoders.decoder import FAMILIES, Decoder, systems_for
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.frameworks.framework import Framework
+from mrp_parser.graphs.graph import NamedValues
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Skeleton
+from mrp_parser.labels.additions import AdditionTagging, variables_of
 from mrp_parser.labels.learning import extend_lexicons, fit_lexicons
 from mrp_parser.labels.lexicon import Lexicon
 from mrp_parser.labels.tagging import Tagging
@@ -31,6 +33,7 @@ class Inventory:
     framework: Framework
     decoder: Decoder
     lexicons: Mapping[str, Lexicon]
+    variables: Sequence[NamedValues] = ()  # those of the full graphs, if there were any
 
     @classmethod
     def fit(cls, sentences: Sequence[Sentence], system: str | None = None, **options: Any) -> Self:
@@ -39,7 +42,7 @@ class Inventory:
         golds = list(map(framework.to_skeleton, sentences))
         decoder = fit_decoder(framework, golds, system, **options)
         _report_changes(framework, decoder, sentences, golds)
-        return cls(framework, decoder, fit_lexicons(sentences, golds))
+        return cls(framework, decoder, fit_lexicons(sentences, golds), variables_of(sentences))
 
     def extended(self, sentences: Sequence[Sentence]) -> Self:
         """With what a further corpus adds, for fine-tuning."""
@@ -48,11 +51,18 @@ class Inventory:
         decoder = self.decoder.extended(golds)
         _report_changes(framework, decoder, sentences, golds)
         lexicons = extend_lexicons(self.lexicons, self.decoder.kinds, sentences, golds)
-        return type(self)(framework, decoder, lexicons)
+        variables = list(dict.fromkeys([*self.variables, *variables_of(sentences)]))
+        return type(self)(framework, decoder, lexicons, variables)
 
     @cached_property
     def tagging(self) -> Tagging:
         return Tagging(list(self.decoder.kinds), list(self.decoder.roles), self.lexicons)
+
+    @cached_property
+    def addition_tagging(self) -> AdditionTagging | None:
+        if not self.variables:
+            return None
+        return AdditionTagging(self.decoder.kinds, self.decoder.roles, self.variables)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -60,6 +70,7 @@ class Inventory:
             "learned": asdict(self.framework),
             "family": self.decoder.family,
             "decoder": self.decoder.to_json(),
+            "variables": self.variables,
             "lexicons": {tag: lexicon.to_json() for tag, lexicon in self.lexicons.items()},
         }
 
@@ -73,6 +84,7 @@ class Inventory:
             FRAMEWORKS[data["framework"]](**data["learned"]),
             FAMILIES[data["family"]].from_json(data["decoder"]),
             {tag: Lexicon.from_json(lexicon) for tag, lexicon in data["lexicons"].items()},
+            [tuple(map(tuple, variable)) for variable in data["variables"]],
         )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats.companion import Companion
+from mrp_parser.graphs import meaning
 from mrp_parser.graphs.graph import Graph, NamedValues, Node, Token, same_framework
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Constituent, Skeleton
@@ -102,7 +103,10 @@ class Framework(ABC):
         if graph.nodes and len(tokens) > self.max_gold_tokens:
             cause = f"a sentence with a gold graph may have {self.max_gold_tokens:,} tokens at most"
             raise InputError(cause, path, line, graph.id)
-        sentence = Sentence(graph, tokens, self.name, self.has_gold(graph), path, line)
+        # The additions of a full graph are learned apart, and not as its nodes' tags.
+        sentence = Sentence(
+            meaning.plain(graph), tokens, self.name, self.has_gold(graph), path, line
+        )
         return self._aligned(sentence, alignments, has_companion=bool(companion))
 
     def _aligned(

@@ -75,6 +75,14 @@ class Edge(NamedTuple):
         return is_set(self.attributes, REMOTE[0])
 
 
+class Additions(NamedTuple):
+    """What a DMRS adds to an EDS graph, by the ids of its nodes. See `graphs.meaning`."""
+
+    variables: Mapping[int, NamedValues]  # each node's type and properties; a quantifier has none
+    scopes: Mapping[tuple[int, int, str | None], str]  # by an edge's source, target and label
+    modifications: tuple[tuple[int, int], ...]  # the sources and targets of the MOD links
+
+
 @dataclass(frozen=True, slots=True)
 class Graph:
     """A sentence and its analysis. Text that awaits parsing is a graph without nodes."""
@@ -88,6 +96,8 @@ class Graph:
     tokens: tuple[Token, ...] = ()  # if the file gives them
     # The file's other fields (`time`, `version`, `language`, ...), kept so that none is lost.
     metadata: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    # Of a plain EDS graph that was parsed, or made from a full one.
+    additions: Additions | None = field(default=None, compare=False, repr=False)
 
     # These import late, since the formats and the drawing are themselves built on this module.
 

@@ -10,8 +10,9 @@ A full graph adds three things to a plain EDS graph:
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
-from mrp_parser.graphs.graph import Edge, Graph, NamedValues
+from mrp_parser.graphs.graph import Additions, Edge, Graph, NamedValues
 
 CARG, TYPE = "carg", "type"  # properties
 SCOPE = "scope"  # an attribute
@@ -83,4 +84,19 @@ def _view(graph: Graph, choose: Callable[[NamedValues], NamedValues]) -> Graph:
         nodes=tuple([node._replace(properties=choose(node.properties)) for node in graph.nodes]),
         edges=tuple([graph.edges[index]._replace(attributes=()) for index in kept]),
         metadata=metadata,
+        additions=_additions(graph),
     )
+
+
+def _additions(graph: Graph) -> Additions:
+    return Additions(
+        {n.id: _shared(tuple([p for p in n.properties if p[0] != CARG])) for n in graph.nodes},
+        {e[:3]: scope for e in graph.edges if e.label != MOD and (scope := scope_of(e))},
+        tuple([edge[:2] for edge in graph.edges if edge.label == MOD]),
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def _shared(variable: NamedValues) -> NamedValues:
+    """A treebank has a million variables, of a few hundred sorts."""
+    return variable

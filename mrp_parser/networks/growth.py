@@ -51,8 +51,8 @@ def grow_weights(old: nn.Module, new: nn.Module) -> dict[str, Tensor]:
             names = old_rows[layer].names if layer in old_rows else ()
             handicap = _HANDICAP if part == "bias" else 0.0
             state[name] = _grown(trained.get(name, fresh), names, fresh, new_rows[layer], handicap)
-        elif name in trained and trained[name].shape == fresh.shape:
-            state[name] = trained[name]
+        elif trained.get(name, fresh).shape == fresh.shape:  # a new head starts afresh
+            state[name] = trained.get(name, fresh)
         else:
             raise MrpParserError(
                 f"cannot fine-tune on new labels: no module names the rows of {name}"

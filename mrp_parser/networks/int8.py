@@ -38,6 +38,8 @@ class Int8Linear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         if self.training or torch.is_grad_enabled() or not (_HAS_INT8 and input.is_cpu):
             return super().forward(input)
+        if not input.numel():  # which oneDNN refuses
+            return super().forward(input)
         if not self._packed or self._packed.version != self.weight._version:
             self._packed = _pack(self.weight)
         # Meant for embedding tables, this is torch's only way to quantise rows in one pass.

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from mrp_parser.labels.lexicon import Lexicon
 from mrp_parser.labels.tagging import NO_WORD, RuleQuery, RuleTargets, Tagging, TagQuery
 from mrp_parser.networks.growth import Growing, Rows
-from mrp_parser.networks.tensors import Words, on_device, only
+from mrp_parser.networks.tensors import Words, cross_entropy, on_device
 
 # How much a rule's score starts out trusting each column of `TagQuery.evidence`. The network
 # learns a correction for each vertex.
@@ -56,14 +56,8 @@ class Tagger(nn.Module, FromParams, Growing):
 
     def loss(self, words: Words, targets: RuleTargets) -> Tensor:
         """Summed over vertices and tags."""
-        total = words.vectors.new_zeros(())
-        answer = self(words, targets.query)
-        for scores, allowed, rules in zip(answer, targets.allowed, targets.rules, strict=True):
-            right = on_device(rules, scores.device)
-            total = total + nn.functional.cross_entropy(
-                only(scores, allowed), right, reduction="sum"
-            )
-        return total
+        losses = map(cross_entropy, self(words, targets.query), targets.rules, targets.allowed)
+        return sum(losses, words.vectors.new_zeros(()))
 
     def _hidden(self, vectors: Tensor, query: RuleQuery) -> Tensor:
         """(vertices, hidden_dim)"""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from mrp_parser.arrays import Flags, Ids
 
@@ -36,6 +36,15 @@ def on_device(array: NDArray[Any], device: torch.device) -> Tensor:
 def only(scores: Tensor, allowed: Flags) -> Tensor:
     """The scores that are not `allowed` become minus infinity."""
     return scores.where(on_device(allowed, scores.device), -float("inf"))
+
+
+def cross_entropy(scores: Tensor, right: Ids, allowed: Flags | None = None) -> Tensor:
+    """Summed over the choices along the last axis. One whose `right` is -1 is left out."""
+    scores = scores if allowed is None else only(scores, allowed)
+    targets = on_device(right.ravel(), scores.device)
+    return nn.functional.cross_entropy(
+        scores.flatten(0, -2), targets, ignore_index=-1, reduction="sum"
+    )
 
 
 def in_float32(device: torch.device) -> torch.autocast:

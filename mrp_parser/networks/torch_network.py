@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from allennlp.common import FromParams, Lazy, Params
@@ -11,14 +11,23 @@ from torch import Tensor, nn
 
 from mrp_parser.decoders import Example
 from mrp_parser.decoders.inventory import Inventory
-from mrp_parser.labels import tagging
+from mrp_parser.labels import additions, tagging
 from mrp_parser.network import Inputs
+from mrp_parser.networks.additions import AdditionScorer
 from mrp_parser.networks.heads import Heads, TorchBatch
 from mrp_parser.networks.int8 import use_int8
 from mrp_parser.networks.tagger import Tagger
 from mrp_parser.networks.tensors import Words, in_float32, on_device
 from mrp_parser.networks.word_encoder import WordEncoder
 from mrp_parser.parsing.precisions import check_precision
+
+
+class Targets(NamedTuple):
+    """What a batch teaches, which is the same for all members of an ensemble."""
+
+    examples: Sequence[Example]
+    rules: tagging.RuleTargets
+    additions: additions.AdditionTargets | None
 
 
 class TorchNetwork(nn.Module, FromParams):
@@ -56,17 +65,25 @@ class TorchNetwork(nn.Module, FromParams):
             framework=inventory.framework,
         )
         self.tagger = tagger.construct(input_dim=self.words.output_dim, tagging=inventory.tagging)
+        self.additions = None
+        if inventory.addition_tagging:
+            self.additions = AdditionScorer(self.words.output_dim, inventory.addition_tagging)
         if precision == "int8":
             use_int8(embedder)
             use_int8(self.tagger)
+            if self.additions:
+                use_int8(self.additions)
             if self.heads.gains_by_int8:
                 use_int8(self.heads)
 
-    def loss(self, words: Words, examples: Sequence[Example], rules: tagging.RuleTargets) -> Tensor:
+    def loss(self, words: Words, targets: Targets) -> Tensor:
         """The negative log-likelihood of the gold graphs, per decision of the decoder."""
         with in_float32(words.vectors.device):
-            total, decisions = self.heads.loss(words, examples)
-            loss: Tensor = (total + self.tagger.loss(words, rules)) / decisions
+            total, decisions = self.heads.loss(words, targets.examples)
+            total = total + self.tagger.loss(words, targets.rules)
+            if self.additions and targets.additions:
+                total = total + self.additions.loss(words, targets.additions)
+        loss: Tensor = total / decisions
         return loss
 
     @torch.inference_mode()
@@ -78,6 +95,8 @@ class TorchNetwork(nn.Module, FromParams):
         with in_float32(words.vectors.device):
             heads = dict(self.heads.bind(words))
         heads[tagging.HEAD] = partial(self.tagger, words)
+        if self.additions:
+            heads[additions.HEAD] = partial(self.additions, words)
         return TorchBatch(words, heads)
 
     def _encode_group(self, inputs: Inputs) -> Words:

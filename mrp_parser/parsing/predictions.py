@@ -60,9 +60,13 @@ def _finish(
         for row in range(len(sentences))
     ]
     tagged = inventory.tagging.tag(batch, sentences, skeletons)
+    adding = inventory.addition_tagging
+    additions = adding.add(batch, sentences, skeletons) if adding else None
     predictions = []
     for row, candidate in candidates.items():
         graph = framework.to_graph(tagged[row].skeleton, sentences[row])
+        if additions:
+            graph = replace(graph, additions=additions[row])
         parts = certainties(graph, framework, candidate, tagged[row]) if search.confidence else {}
         predictions.append(Prediction(graph, parts))
     return predictions

@@ -24,7 +24,7 @@ from mrp_parser.graphs.skeleton import Skeleton
 from mrp_parser.network import Ensemble, pooled
 from mrp_parser.networks.tensors import Words
 from mrp_parser.networks.threads import using_threads
-from mrp_parser.networks.torch_network import TorchNetwork
+from mrp_parser.networks.torch_network import Targets, TorchNetwork
 from mrp_parser.parsing.calibration import with_confidence
 from mrp_parser.parsing.parser import Parser
 from mrp_parser.parsing.predictions import predict
@@ -137,8 +137,10 @@ class GraphParser(Model):
         if not any(gold.length for gold in golds):
             return vectors[0].vectors[:0].sum()  # zero, and still differentiable
         rules = self.inventory.tagging.targets(sentences, golds, are_counted=self.training)
+        adding = self.inventory.addition_tagging
+        targets = Targets(examples, rules, adding.targets(sentences, golds) if adding else None)
         pairs = zip(self.members, vectors, strict=True)
-        return torch.stack([member.loss(own, examples, rules) for member, own in pairs]).mean()
+        return torch.stack([member.loss(own, targets) for member, own in pairs]).mean()
 
     def _example(self, sentence: Sentence) -> Example:
         """Converting, aligning and deriving a graph is done once, and not in every epoch."""

@@ -8,7 +8,6 @@ import torch
 from allennlp.common import Lazy
 from torch import Tensor, nn
 
-from mrp_parser.arrays import Flags, Ids
 from mrp_parser.decoders import Example
 from mrp_parser.decoders.biaffine.constraints import best_targets
 from mrp_parser.decoders.biaffine.decoder import BiaffineDecoder
@@ -24,7 +23,7 @@ from mrp_parser.decoders.biaffine.queries import (
 from mrp_parser.decoders.biaffine.segments import NONE, Segment
 from mrp_parser.networks.biaffine.scorers import ArcScorer, SpanScorer, Supertagger
 from mrp_parser.networks.heads import Head, Heads, Loss
-from mrp_parser.networks.tensors import Words, on_device, only
+from mrp_parser.networks.tensors import Words, cross_entropy
 
 
 @Heads.register("biaffine")
@@ -72,7 +71,7 @@ class BiaffineHeads(Heads):
         for segment in segments:
             supertags[segment.start : segment.start + segment.length] = segment.supertags
         (scores,) = self.supertagger(words, slice(None))
-        total = _cross_entropy(scores, supertags)
+        total = cross_entropy(scores, supertags)
         for rows in query_groups(segments):
             total = total + self._pointer_loss(words, [segments[row] for row in rows])
         return Loss(total, sum(segment.length + len(segment.hosts) for segment in segments))
@@ -89,11 +88,11 @@ class BiaffineHeads(Heads):
         )
         right_ends, _ = padded([gold.spans for gold in golds], NONE)
         return (
-            _cross_entropy(
+            cross_entropy(
                 nn.functional.pad(targets, (0, 1)), right_targets, query.allowed_targets()
             )
-            + _cross_entropy(tops, numpy.array([gold.top for gold in golds]), query.is_vertex)
-            + _cross_entropy(ends, right_ends, query.allowed_ends())
+            + cross_entropy(tops, numpy.array([gold.top for gold in golds]), query.is_vertex)
+            + cross_entropy(ends, right_ends, query.allowed_ends())
         )
 
     def _explored(
@@ -106,12 +105,3 @@ class BiaffineHeads(Heads):
             gold._replace(targets=targets[: len(gold.hosts)]) if draw < self._exploration else gold
             for gold, targets, draw in zip(golds, own, draws, strict=True)
         ]
-
-
-def _cross_entropy(scores: Tensor, right: Ids, allowed: Flags | None = None) -> Tensor:
-    """Summed over the choices along the last axis, but for those whose `right` is `NONE`."""
-    scores = scores if allowed is None else only(scores, allowed)
-    targets = on_device(right.ravel(), scores.device)
-    return nn.functional.cross_entropy(
-        scores.flatten(0, -2), targets, ignore_index=NONE, reduction="sum"
-    )
