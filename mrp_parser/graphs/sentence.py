@@ -21,6 +21,8 @@ class Sentence:
     line: int | None = None
     # Of an unanchored graph, as far as the user has given one. Empty if their file lacks it.
     alignment: Mapping[tuple[int, int | None], Span] | None = None
+    # From a tokenizer that cleans the text: for each token, whether a space precedes it there.
+    spaced: Sequence[bool] | None = None
 
     @property
     def text(self) -> str:
@@ -28,11 +30,16 @@ class Sentence:
 
     def words(self, vertex: Vertex) -> str:
         """The text under a vertex, with single spaces."""
-        text, tokens = self.text, self.tokens
+        tokens = self.tokens
         if len(vertex.spans) == 1 and vertex.spans[0].first == vertex.spans[0].last:
             return tokens[vertex.spans[0].first].form
-        parts = [text[tokens[first].start : tokens[last].end] for first, last in vertex.spans]
-        return " ".join(" ".join(parts).split())
+        return " ".join(" ".join(map(self._text_of, vertex.spans)).split())
+
+    def _text_of(self, span: Span) -> str:
+        tokens, spaced = self.tokens, self.spaced
+        if spaced is None:
+            return self.text[tokens[span.first].start : tokens[span.last].end]
+        return "".join([" " * spaced[i] + tokens[i].form for i in range(span.first, span.last + 1)])
 
     def to_json(self) -> dict[str, Any]:
         """For AllenNLP, which writes a batch's inputs beside its predictions."""

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, cast
 
@@ -15,8 +16,12 @@ from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.frameworks.amr.given import AlignmentCompanion
+from mrp_parser.graphs.everyday import everyday_tokens
 from mrp_parser.graphs.graph import Graph, same_framework
 from mrp_parser.graphs.sentence import Sentence
+
+# An archive that names none was trained with the first.
+PLAIN, EVERYDAY = TOKENIZERS = "plain", "everyday"
 
 
 @DatasetReader.register("mrp_graphs")
@@ -26,10 +31,12 @@ class GraphReader(DatasetReader):
     # Parameters
 
     token_indexers : how words become numbers; the keys match the model's embedders.
-    framework : the kind of graph, which also decides the tokenizer.
+    framework : the kind of graph.
     format : the files' format, where their suffix does not say.
     companion : a file with the tokens, lemmas and tags of every sentence that is read.
     alignments : an MRP file of AMR alignments, which the aligner then only completes.
+    tokenizer : "plain" for the framework's own, or for EDS "everyday", which cleans the text.
+        A companion's tokens take the place of either's.
     """
 
     def __init__(
@@ -39,6 +46,7 @@ class GraphReader(DatasetReader):
         format: str | None = None,
         companion: str | None = None,
         alignments: str | None = None,
+        tokenizer: str = PLAIN,
         **kwargs: Any,
     ) -> None:
         super().__init__(
@@ -46,7 +54,12 @@ class GraphReader(DatasetReader):
         )
         if framework not in FRAMEWORKS:
             raise MrpParserError(f"no framework {framework!r}; choose from {', '.join(FRAMEWORKS)}")
+        if tokenizer not in TOKENIZERS:
+            raise MrpParserError(f"no tokenizer {tokenizer!r}; choose from {', '.join(TOKENIZERS)}")
+        if tokenizer == EVERYDAY and framework != "eds":
+            raise MrpParserError(f"the tokenizer {EVERYDAY!r} is for eds, not for {framework}")
         self.token_indexers = token_indexers
+        self._tokenizer = tokenizer
         self._framework = FRAMEWORKS[framework]()
         self._format = format
         self._companion_path = companion
@@ -96,7 +109,11 @@ class GraphReader(DatasetReader):
         return Instance({"words": words, "sentence": MetadataField(sentence)})
 
     def sentence(self, graph: Graph, path: str | None, line: int | None) -> Sentence:
-        return self._framework.sentence(graph, path, line, self.companion, self._alignments)
+        sentence = self._framework.sentence(graph, path, line, self.companion, self._alignments)
+        if self._tokenizer == PLAIN or self.companion:
+            return sentence
+        tokens, spaced = everyday_tokens(sentence.text)
+        return replace(sentence, tokens=tokens, spaced=spaced)
 
     def tokens(self, sentence: Sentence) -> list[Token]:
         """Its tokens as AllenNLP's, for the indexers."""
@@ -104,6 +121,11 @@ class GraphReader(DatasetReader):
             Token(form, idx=start, idx_end=end if self._framework.has_spacing else None)
             for form, start, end, _ in sentence.tokens
         ]
+        # The indexers see a space wherever a word does not end at the start of the next.
+        for word, following, spaced in zip(
+            words, words[1:], (sentence.spaced or ())[1:], strict=False
+        ):
+            word.idx_end = None if spaced else following.idx
         # Any other lemmas and tags are gold, and the parser must not see them.
         for word, token in zip(words, sentence.tokens if self.companion else (), strict=False):
             tags = {name: str(value) for name, value in token.tags}
