@@ -1,12 +1,7 @@
-"""Training sentences as people also type them: in lower case, or without the final stop.
-
->>> without_final_stop(lower_cased(Graph("1", "Owls hunt."))).input
-'owls hunt'
-"""
+"""A data loader that changes some training sentences in each epoch."""
 
 import random
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any, cast
 
 from allennlp.data import DataLoader, Instance, TensorDict
@@ -14,35 +9,8 @@ from allennlp.data.data_loaders import MultiProcessDataLoader
 from overrides import overrides
 
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.graphs.graph import Anchor, Graph, NamedValues
+from mrp_parser.plugin import habits, substitutes
 from mrp_parser.plugin.reader import GraphReader, sentence_of
-
-
-def lower_cased(graph: Graph) -> Graph:
-    """A property that is copied from the text, such as a name, changes with it."""
-    text = graph.input or ""
-    if len(text.lower()) != len(text):  # the anchors would shift
-        return graph
-
-    def copied(properties: NamedValues) -> NamedValues:
-        return tuple(
-            (k, v.lower() if isinstance(v, str) and v in text else v) for k, v in properties
-        )
-
-    nodes = tuple(node._replace(properties=copied(node.properties)) for node in graph.nodes)
-    return replace(graph, input=text.lower(), nodes=nodes)
-
-
-def without_final_stop(graph: Graph) -> Graph:
-    """A stop that has a node of its own stays."""
-    text = (graph.input or "").rstrip(".?! ")
-    if not text or any(start >= len(text) for node in graph.nodes for start, _ in node.anchors):
-        return graph
-    nodes = tuple(
-        node._replace(anchors=tuple(Anchor(a, min(b, len(text))) for a, b in node.anchors))
-        for node in graph.nodes
-    )
-    return replace(graph, input=text, nodes=nodes)
 
 
 @DataLoader.register("mrp_varied")
@@ -53,13 +21,46 @@ class VariedLoader(MultiProcessDataLoader):
 
     # Parameters
 
-    lower_case, no_final_stop : the share of sentences that get each change.
+    Each is the share of sentences that get a change, if they have something for it to change.
+
+    lower_case, upper_case, no_final_stop, no_apostrophes, dropped_g : ways of typing.
+    other_numbers, signed_numbers, other_currencies, dates, addresses : for EDS, substitutes
+        for numbers, dollar signs, days and names.
     """
 
-    def __init__(self, lower_case: float = 0.0, no_final_stop: float = 0.0, **kwargs: Any) -> None:
-        if not (0 <= lower_case <= 1 and 0 <= no_final_stop <= 1):
-            raise MrpParserError("lower_case and no_final_stop are shares, from 0 to 1")
-        self._changes = (lower_cased, lower_case), (without_final_stop, no_final_stop)
+    def __init__(
+        self,
+        lower_case: float = 0.0,
+        no_final_stop: float = 0.0,
+        upper_case: float = 0.0,
+        no_apostrophes: float = 0.0,
+        dropped_g: float = 0.0,
+        other_numbers: float = 0.0,
+        signed_numbers: float = 0.0,
+        other_currencies: float = 0.0,
+        dates: float = 0.0,
+        addresses: float = 0.0,
+        **kwargs: Any,
+    ) -> None:
+        # Substitutes come first, so that they too are typed in every way.
+        further = (
+            (substitutes.with_other_numbers, other_numbers),
+            (substitutes.with_signed_number, signed_numbers),
+            (substitutes.with_other_currency, other_currencies),
+            (substitutes.with_date, dates),
+            (substitutes.with_address, addresses),
+            (habits.without_apostrophes, no_apostrophes),
+            (habits.with_dropped_gs, dropped_g),
+            (habits.upper_cased, upper_case),
+        )
+        # These two draw a number even at a share of 0, so that a seed keeps giving the same run.
+        self._changes = (
+            *((change, share) for change, share in further if share),
+            (habits.lower_cased, lower_case),
+            (habits.without_final_stop, no_final_stop),
+        )
+        if not all(0 <= share <= 1 for _, share in self._changes):
+            raise MrpParserError("the options of mrp_varied are shares, from 0 to 1")
         super().__init__(**kwargs)
 
     @overrides(check_signature=False)

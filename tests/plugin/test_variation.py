@@ -1,3 +1,4 @@
+import inspect
 import random
 
 import pytest
@@ -6,8 +7,9 @@ from mrp_parser import formats
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.graphs.graph import Anchor, Graph, Node
 from mrp_parser.graphs.validation import problems
+from mrp_parser.plugin.habits import lower_cased, without_final_stop
 from mrp_parser.plugin.reader import GraphReader
-from mrp_parser.plugin.variation import VariedLoader, lower_cased, without_final_stop
+from mrp_parser.plugin.variation import VariedLoader
 
 
 def named(text, *nodes):
@@ -61,3 +63,17 @@ def test_given_tokens_and_wrong_shares_are_refused(fixtures):
     loader = VariedLoader(lower_case=0.1, batch_size=1, **options)
     with pytest.raises(InputError, match="dev.conllu:1: .*given tokens"):
         loader._varied(next(loader.iter_instances()))
+
+
+def test_a_model_learns_from_every_change_at_once(build_parser, eds_fixtures):
+    reader, model = build_parser(overrides={"dataset_reader.tokenizer": "everyday"})
+    options = inspect.signature(VariedLoader.__init__).parameters
+    shares = {name: 0.5 for name, option in options.items() if option.default == 0}
+    path = str(eds_fixtures / "train.mrp")
+    loader = VariedLoader(**shares, reader=reader, data_path=path, batch_size=50)
+    loader.index_with(model.vocab)
+    random.seed(0)
+    (batch,) = loader
+    texts = " ".join(sentence.text for sentence in batch["sentence"])
+    assert "@" in texts or "://" in texts.lower()
+    assert model.train()(**batch)["loss"].isfinite()
