@@ -21,7 +21,7 @@ from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.networks.heads import Heads
 from mrp_parser.plugin import archival
 from mrp_parser.plugin.model import GraphParser
-from mrp_parser.plugin.reader import expand, sentence_of
+from mrp_parser.plugin.reader import PLAIN, expand, sentence_of
 from mrp_parser.plugin.vocabulary import inventory_of
 
 # The first model's hold for the whole ensemble.
@@ -97,6 +97,10 @@ def _read(source: str, folder: Path, suffix: str) -> _Member:
 
 
 def _add(whole: _Member, partner: _Member) -> None:
+    # Before the vocabularies, which differ if the tokenizers do.
+    ours, theirs = (m.config["dataset_reader"].get("tokenizer", PLAIN) for m in (whole, partner))
+    if ours != theirs:
+        raise MrpParserError(f"they have different tokenizers, {ours!r} and {theirs!r}")
     _add_vocabulary(whole.vocabulary, partner.vocabulary)
     whole.heads.check_partner(partner.heads)
     for key in filter(whole.config.get, settings.READERS):

@@ -1,6 +1,6 @@
 """Training that starts from an archive: `"model": {"type": "from_archive", "archive_file": ...}`.
 
-The archive decides the token indexers, the model and the decoder. The config decides
+The archive decides the tokenizer, the token indexers, the model and the decoder. The config decides
 the data and the schedule.
 """
 
@@ -17,6 +17,7 @@ from mrp_parser.archives.settings import Config
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.networks.growth import grow_weights
 from mrp_parser.plugin import archival
+from mrp_parser.plugin.reader import PLAIN
 from mrp_parser.plugin.vocabulary import inventory_of, survey, with_inventory
 
 
@@ -37,6 +38,8 @@ def inherit_settings(config: Config, folder: Path) -> None:
         if (wanted := config[key].setdefault("framework", framework)) != framework:
             raise InputError(f"it parses {framework}, but the config is for {wanted}", source)
         config[key]["token_indexers"] = indexers
+        if "tokenizer" in reader or "tokenizer" in config[key]:
+            config[key]["tokenizer"] = reader.get("tokenizer", PLAIN)
     config["vocabulary"] = {"type": "mrp_inventory", "min_count": given.get("min_count")}
 
 

@@ -273,3 +273,16 @@ def test_a_bad_dev_file_is_named_in_one_line(small_archive, tmp_path, capsys, na
     (line,) = capsys.readouterr().err.splitlines()
     assert str(dev) in line and cause in line
     assert not list(output.iterdir())
+
+
+def test_fine_tuning_inherits_the_tokenizer_and_an_ensemble_needs_the_same(
+    train, tiny_overrides, tmp_path, capsys
+):
+    few = tiny_overrides | {"dataset_reader.max_instances": 2}
+    everyday = train(EDS, few | {"dataset_reader.tokenizer": "everyday"})
+    model = {"type": "from_archive", "archive_file": str(everyday)}
+    tuned = train(EDS, {"model": model, "trainer.num_epochs": 1})
+    sentence = load_archive(tuned).dataset_reader.sentence(Graph("1", "dont"), None, None)
+    assert [token.form for token in sentence.tokens] == ["don't"]
+    assert join(tmp_path / "both", everyday, train(EDS, few)) != 0
+    assert "different tokenizers, 'everyday' and 'plain'" in capsys.readouterr().err
