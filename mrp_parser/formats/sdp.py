@@ -9,6 +9,7 @@
 After id, form, lemma and POS come the marks for a top and for a predicate, the frame, and a
 column of arguments for each predicate. A file names neither its text, which becomes the
 tokens joined by spaces, nor whether it is DM or PSD, so its framework is "sdp".
+An EDS is written as the DM that follows from it.
 """
 
 import re
@@ -18,6 +19,7 @@ from mrp_parser.errors import InputError
 from mrp_parser.formats import capacity, tables
 from mrp_parser.formats.io.record import Record
 from mrp_parser.formats.tables import NOTHING
+from mrp_parser.graphs import dm
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
 from mrp_parser.graphs.tokens import tokens_around
 
@@ -91,6 +93,8 @@ def framework_by_labels(graph: Graph) -> str | None:
 
 
 def encode(graph: Graph) -> str:
+    if graph.framework == "eds":
+        graph = dm.from_eds(graph)
     capacity.check_framework("sdp", graph.framework)
     tokens = graph.tokens or tokens_around(graph)
     tables.require_words(tokens)
