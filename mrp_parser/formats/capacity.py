@@ -3,11 +3,11 @@
 A graph whose nodes and edges do not fit is refused. What goes with them is reported as lost.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mrp_parser.graphs.graph import Graph, same_framework
-from mrp_parser.graphs.tokens import tokens_around
+from mrp_parser.graphs.graph import Graph, Token, same_framework
+from mrp_parser.graphs.tokens import tokens_around, treebank_tokens
 
 
 class _Capacity(NamedTuple):
@@ -28,7 +28,10 @@ _CAPACITIES = {
         ("input", "tokenization", "penman", "alignments", "wiki", *_EDS_FIELDS),
     ),
     "sdp": _Capacity(
-        "SDP holds semantic dependencies", ("sdp",), ("tokenization",), ("lemma", "pos", "frame")
+        "SDP holds semantic dependencies, and EDS as DM",
+        ("sdp", "eds"),
+        ("tokenization",),
+        ("lemma", "pos", "frame"),
     ),
     "conllu": _Capacity(
         "CoNLL-U holds Universal Dependencies and UCCA",
@@ -55,7 +58,10 @@ def losses(graph: Graph, format: str) -> Iterator[str]:
         return
     fields = {"input": graph.input, "tokenization": graph.tokens or None, **graph.metadata}
     if format == "sdp":  # whose tokens may spell the text
-        tokens = graph.tokens or tokens_around(graph)
+        if graph.framework == "eds":
+            tokens: Sequence[Token] = treebank_tokens(graph.input or "")
+        else:
+            tokens = graph.tokens or tokens_around(graph)
         if graph.input == " ".join(token.form for token in tokens):
             del fields["input"]
     for field, value in fields.items():

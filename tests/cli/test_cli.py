@@ -148,7 +148,7 @@ def test_oracle_keeps_the_old_output_if_it_has_nothing_to_write(run):
     before = Path("system.mrp").read_bytes()
     for arguments, message in [
         ("junk.mrp", "gave no graph"),
-        ("gold.mrp --to sdp", "can hold none"),
+        ("gold.mrp --to conllu", "can hold none"),
         ("gold.mrp --alignments other.mrp", "other.mrp: no graph has any of its ids"),
     ]:
         status, _, err = run(f"oracle {arguments} -o system.mrp")

@@ -31,13 +31,13 @@ def test_bad_items_are_named_and_counted_and_the_rest_is_written(run):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("in.mrp --to sdp -o old.svg", "sdp can hold none of the graphs"),
+        ("in.mrp --to conllu -o old.svg", "conllu can hold none of the graphs"),
         ("in.mrp --from penman --to mrp -o old.svg", "has no good graphs"),
         ("in.mrp --framework amr -o old.svg", "has no amr graphs"),
         ("in.mrp --id owls --id mice -o old.svg", "with the id 'mice'"),
         ("in.mrp -o old.svg", "SVG holds one graph"),
         ("in.mrp --to png", "PNG holds one graph"),
-        ("in.mrp --to sdp", "sdp can hold none"),
+        ("in.mrp --to conllu", "conllu can hold none"),
         ("in.mrp --id mice --to svg -o new/", "with the id 'mice'"),
         ("in.mrp --to svg -o old.svg/", "is a file, not a folder"),
         ("old.svg --to mrp", "svg is only written"),
