@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import regex
+from more_itertools import split_when
 
 from mrp_parser.graphs.cleaning import AUXILIARIES, BEFORE_SIGN, CLITICS, cleaned
 from mrp_parser.graphs.graph import Token
@@ -113,15 +114,16 @@ def everyday_tokens(text: str) -> SpacedTokens:
         for match in _TOKEN.finditer(clean.text)
         for start, end in [match.span()]
     ]
-    tokens: list[Token] = []
-    spaced: list[bool] = []
-    for word in _spelled_out(_with_final_g(words)):
-        form, start, end = word.form, clean.starts[word.start], clean.ends[word.end - 1]
-        if tokens and start < tokens[-1].end:  # parts of one character, such as "℃"
-            form, start = tokens[-1].form + form, tokens.pop().start
-        else:
-            spaced.append(word.spaced)
-        tokens.append(Token(sys.intern(form), start, end))
+
+    def are_apart(left: _Word, right: _Word) -> bool:
+        """The parts of one character, such as "℃", must share a token."""
+        return clean.ends[left.end - 1] <= clean.starts[right.start]
+
+    tokens, spaced = [], []
+    for parts in split_when(_spelled_out(_with_final_g(words)), are_apart):
+        form = sys.intern("".join([part.form for part in parts]))
+        tokens.append(Token(form, clean.starts[parts[0].start], clean.ends[parts[-1].end - 1]))
+        spaced.append(parts[0].spaced)
     if not tokens:  # a text that is not blank has a token, even if none is visible
         tokens = tokenize(text)
         spaced = [True] * len(tokens)
