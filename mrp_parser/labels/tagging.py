@@ -2,10 +2,12 @@
 
 Tagging comes after decoding, so it sees each vertex's kind, span and arcs. For each tag it picks
 a rule of that tag's lexicon. This module asks the network's head "rules" and makes the choice;
-`mrp_parser.networks.tagger` is that head.
+`mrp_parser.networks.tagger` is that head. With a grammar, `mrp_parser.labels.predicates` chooses
+the predicates from the same scores.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy
@@ -14,7 +16,9 @@ from more_itertools import sliced
 from mrp_parser.arrays import Flags, Floats, Ids, columns, flags, log_softmax
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Kind, Role, Skeleton, Vertex
+from mrp_parser.labels.grammar import Grammar
 from mrp_parser.labels.lexicon import Lexicon
+from mrp_parser.labels.predicates import Context, PredicateChoice, contexts, is_lexical
 from mrp_parser.network import EncodedBatch
 
 HEAD = "rules"
@@ -63,13 +67,20 @@ class _Open(NamedTuple):
     tags: Mapping[str, str]
     ends: tuple[int, int]
     structure: int  # a set, as bits
+    context: Context | None  # for a grammar
 
 
 class Tagging:
     def __init__(
-        self, kinds: Sequence[Kind], roles: Sequence[Role], lexicons: Mapping[str, Lexicon]
+        self,
+        kinds: Sequence[Kind],
+        roles: Sequence[Role],
+        lexicons: Mapping[str, Lexicon],
+        grammars: Mapping[str, Grammar] = MappingProxyType({}),
     ) -> None:
+        """`grammars` has, for a tag whose values are predicates, the grammar that they obey."""
         self.lexicons = lexicons
+        self._choices = {tag: PredicateChoice(grammars[tag], lexicons[tag]) for tag in grammars}
         # The facts about a vertex that the network is told.
         self.structure = [
             *(("kind", kind) for kind in kinds),
@@ -83,6 +94,8 @@ class Tagging:
 
     def _settled_tags(self, kind: Kind) -> dict[str, str] | None:
         """The tags of a kind that has the same ones whatever its words, such as `udef_q`."""
+        if self._choices and is_lexical(kind):
+            return None
         tags = {}
         for tag, lexicon in self.lexicons.items():
             rule = lexicon.only_rules.get(kind)
@@ -118,18 +131,36 @@ class Tagging:
         ]
         query, allowed = self._query(vertices, undecided)
         tags: list[dict[str, str]] = [{} for _ in vertices]
-        totals = numpy.zeros(len(vertices))
-        for (tag, lexicon), rows, scores, fitting in zip(
-            self.lexicons.items(), undecided, batch.score(HEAD, query), allowed, strict=True
+        totals = [0.0] * len(vertices)
+        for tag, rows, scores, fitting in zip(
+            self.lexicons, undecided, batch.score(HEAD, query), allowed, strict=True
         ):
             log_probabilities = log_softmax(scores, fitting)
-            totals[rows] += log_probabilities.max(axis=1)
-            chosen = dict(zip(rows, log_probabilities.argmax(axis=1).tolist(), strict=True))
-            for row, (kind, words, *_) in enumerate(vertices):
-                rule = lexicon.rules[chosen[row]] if row in chosen else lexicon.only_rules[kind]
-                if (value := lexicon.value(kind, words, rule)) is not None:
+            for row, (value, score) in enumerate(
+                self._values(tag, vertices, rows, log_probabilities)
+            ):
+                totals[row] += score
+                if value is not None:
                     tags[row][tag] = value
-        return zip(tags, totals.tolist(), strict=True)
+        return zip(tags, totals, strict=True)
+
+    def _values(
+        self, tag: str, vertices: Sequence[_Open], rows: Sequence[int], log_probabilities: Floats
+    ) -> Iterator[tuple[str | None, float]]:
+        """Each vertex's value and its log-probability. Only those in `rows` have scores."""
+        lexicon, choice = self.lexicons[tag], self._choices.get(tag)
+        places = {row: place for place, row in enumerate(rows)}
+        best = log_probabilities.argmax(axis=1).tolist()
+        scores = log_probabilities.max(axis=1).tolist()
+        for row, (kind, words, *_, context) in enumerate(vertices):
+            place = places.get(row)
+            if choice and context and is_lexical(kind):
+                of_rules = None if place is None else log_probabilities[place]
+                yield choice.choose(kind, words, context, of_rules)
+            elif place is None:
+                yield lexicon.value(kind, words, lexicon.only_rules[kind]), 0.0
+            else:
+                yield lexicon.value(kind, words, lexicon.rules[best[place]]), scores[place]
 
     def targets(
         self, sentences: Sequence[Sentence], golds: Sequence[Skeleton], are_counted: bool
@@ -154,13 +185,16 @@ class Tagging:
                 outgoing, incoming = self._role_bits.get(role, (0, 0))
                 structures[source] |= outgoing
                 structures[target] |= incoming
-            for vertex, structure in zip(skeleton.vertices, structures, strict=True):
+            around = contexts(skeleton) if self._choices else [None] * len(structures)
+            for vertex, structure, context in zip(
+                skeleton.vertices, structures, around, strict=True
+            ):
                 kind, spans, tags = vertex
                 if kind not in self._settled:
                     ends = NO_WORD, NO_WORD
                     if spans:
                         ends = start + spans[0].first, start + spans[-1].last
-                    yield _Open(kind, sentence.words(vertex), tags, ends, structure)
+                    yield _Open(kind, sentence.words(vertex), tags, ends, structure, context)
             start += len(sentence.tokens)
 
     def _query(
