@@ -23,7 +23,7 @@ _FOR_TRAINING = {
 }
 _PATHS = {
     *("train_data_path", "validation_data_path", "test_data_path", "companion", "alignments"),
-    *("fine_tuned_from", "directory", "pretrained_file", "weights_file_path"),
+    *("fine_tuned_from", "directory", "pretrained_file", "weights_file_path", "grammar"),
 }
 _BATCH_SIZE = 128
 

@@ -3,18 +3,19 @@
 import inspect
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 from mrp_parser.decoders.decoder import FAMILIES, Decoder, systems_for
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks import FRAMEWORKS
-from mrp_parser.frameworks.framework import Framework
+from mrp_parser.frameworks.framework import LABEL, Framework
 from mrp_parser.graphs.graph import NamedValues
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Skeleton
 from mrp_parser.labels.additions import AdditionTagging, variables_of
+from mrp_parser.labels.grammar import Grammar
 from mrp_parser.labels.learning import extend_lexicons, fit_lexicons
 from mrp_parser.labels.lexicon import Lexicon
 from mrp_parser.labels.tagging import Tagging
@@ -34,6 +35,7 @@ class Inventory:
     decoder: Decoder
     lexicons: Mapping[str, Lexicon]
     variables: Sequence[NamedValues] = ()  # those of the full graphs, if there were any
+    grammar: Grammar | None = None  # that the predicates obey
 
     @classmethod
     def fit(cls, sentences: Sequence[Sentence], system: str | None = None, **options: Any) -> Self:
@@ -52,11 +54,18 @@ class Inventory:
         _report_changes(framework, decoder, sentences, golds)
         lexicons = extend_lexicons(self.lexicons, self.decoder.kinds, sentences, golds)
         variables = list(dict.fromkeys([*self.variables, *variables_of(sentences)]))
-        return type(self)(framework, decoder, lexicons, variables)
+        return type(self)(framework, decoder, lexicons, variables, self.grammar)
+
+    def with_grammar(self, grammar: Grammar) -> Self:
+        """No weight depends on the grammar, so a trained model can take one."""
+        if self.framework.name != "eds":
+            raise MrpParserError(f"a grammar is for eds, not for {self.framework.name}")
+        return replace(self, grammar=grammar)
 
     @cached_property
     def tagging(self) -> Tagging:
-        return Tagging(list(self.decoder.kinds), list(self.decoder.roles), self.lexicons)
+        grammars = {LABEL: self.grammar} if self.grammar else {}
+        return Tagging(list(self.decoder.kinds), list(self.decoder.roles), self.lexicons, grammars)
 
     @cached_property
     def addition_tagging(self) -> AdditionTagging | None:
@@ -72,6 +81,7 @@ class Inventory:
             "decoder": self.decoder.to_json(),
             "variables": self.variables,
             "lexicons": {tag: lexicon.to_json() for tag, lexicon in self.lexicons.items()},
+            **({"grammar": self.grammar.to_json()} if self.grammar else {}),
         }
 
     @classmethod
@@ -85,6 +95,7 @@ class Inventory:
             FAMILIES[data["family"]].from_json(data["decoder"]),
             {tag: Lexicon.from_json(lexicon) for tag, lexicon in data["lexicons"].items()},
             [tuple(map(tuple, variable)) for variable in data["variables"]],
+            Grammar(**data["grammar"]) if "grammar" in data else None,
         )
 
 

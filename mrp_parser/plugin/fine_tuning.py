@@ -15,6 +15,7 @@ from allennlp.models import Model
 from mrp_parser.archives import settings
 from mrp_parser.archives.settings import Config
 from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.labels.grammar_files import read_grammar
 from mrp_parser.networks.growth import grow_weights
 from mrp_parser.plugin import archival
 from mrp_parser.plugin.reader import PLAIN
@@ -40,7 +41,10 @@ def inherit_settings(config: Config, folder: Path) -> None:
         config[key]["token_indexers"] = indexers
         if "tokenizer" in reader or "tokenizer" in config[key]:
             config[key]["tokenizer"] = reader.get("tokenizer", PLAIN)
+    grammar = (config.get("vocabulary") or {}).get("grammar")
     config["vocabulary"] = {"type": "mrp_inventory", "min_count": given.get("min_count")}
+    if grammar is not None:
+        config["vocabulary"]["grammar"] = grammar
 
 
 def inherit_model(config: Config, folder: Path) -> None:
@@ -64,11 +68,16 @@ class GrownVocabulary(Vocabulary):
         instances: Iterable[Instance],
         archive_file: str,
         min_count: dict[str, int] | None = None,
+        grammar: str | None = None,
     ) -> Vocabulary:
+        """`grammar` is the folder of one that replaces the archive's."""
         with archival.opened(archive_file) as stored:
             old = stored.vocabulary()
+        inventory = inventory_of(old)
+        if grammar is not None:
+            inventory = inventory.with_grammar(read_grammar(grammar))
         counted, sentences = survey(instances, min_count)
-        return with_inventory(inventory_of(old).extended(sentences), old, counted)
+        return with_inventory(inventory.extended(sentences), old, counted)
 
 
 @Model.register("mrp_grown", constructor="grow")

@@ -15,6 +15,7 @@ from mrp_parser.archives.contents import VOCABULARY
 from mrp_parser.decoders.inventory import Inventory
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.graphs.sentence import Sentence
+from mrp_parser.labels.grammar_files import read_grammar
 from mrp_parser.plugin.reader import sentence_of
 
 
@@ -31,17 +32,21 @@ class InventoryVocabulary(Vocabulary):
         instances: Iterable[Instance],
         min_count: dict[str, int] | None = None,
         system: str | None = None,
+        grammar: str | None = None,
         **options: Any,
     ) -> Vocabulary:
         """Count the indexers' items as usual, and learn kinds, roles and rules from the graphs.
 
-        `system` names the decoder, by default the framework's transition system. The other
-        `options` are that decoder's, such as `macros`.
+        `system` names the decoder, by default the framework's transition system. `grammar` is the
+        folder of a grammar whose predicates an EDS model keeps to. The other `options` are the
+        decoder's, such as `macros`.
         """
         # For `**options`, AllenNLP adds the arguments of the base class's constructor.
         options.pop("non_padded_namespaces", None)
+        given = None if grammar is None else read_grammar(grammar)
         counted, sentences = survey(instances, min_count)
-        return with_inventory(Inventory.fit(sentences, system, **options), counted)
+        inventory = Inventory.fit(sentences, system, **options)
+        return with_inventory(inventory.with_grammar(given) if given else inventory, counted)
 
     @classmethod
     def from_files(
