@@ -1,6 +1,8 @@
-"""The `console`, `pycon` and `jsonnet` examples of each page, in order and in one folder.
+"""The `console`, `pycon`, `python` and `jsonnet` examples of each page, in order and in one folder.
 
 A `console` example is `$ command`, continued by `> ` lines, and then its output if that is shown.
+A `python` or `jsonnet` block whose first line is a comment that names a file is saved there, for
+the commands that follow. Any other `python` block is a fragment.
 `sh` blocks need real corpora, a network or hours, and are not run.
 """
 
@@ -18,8 +20,9 @@ import pytest
 import mrp_parser.graphs.graph
 
 ROOT = Path(__file__).parents[1]
-BLOCK = re.compile(r"^```(console|pycon|jsonnet)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(console|pycon|python|jsonnet)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
+FILE_NAME = re.compile(r"(?:#|//) ([\w/]+\.(?:py|jsonnet))\n")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("mrp_parser/**/README.md")]
 
 
@@ -59,7 +62,9 @@ def test_examples(page, project):
             test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
             assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
             names = test.globs
-        else:
+        elif named := FILE_NAME.match(block):
+            Path(named[1]).write_text(block)
+        elif language == "jsonnet":
             Path("training_config/mine.jsonnet").write_text(block)
             assert Params.from_file("training_config/mine.jsonnet")["model"]["type"] == "mrp_parser"
 
