@@ -65,7 +65,7 @@ README = ROOT / "README.md"
 setup(
     name="mrp_parser",
     version=runpy.run_path(str(ROOT / "mrp_parser" / "__init__.py"))["__version__"],
-    description="A transition-based parser from text to semantic graphs, as an AllenNLP plugin",
+    description="A parser from text to semantic graphs, as an AllenNLP plugin",
     long_description=README.read_text(encoding="utf-8") if README.exists() else "",
     long_description_content_type="text/markdown",
     license_expression="Apache-2.0",

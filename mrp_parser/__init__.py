@@ -1,9 +1,9 @@
-"""A transition-based parser from text to semantic graphs.
+"""A parser from text to semantic graphs.
 
     parser = mrp_parser.load()
     mrp_parser.write(parser.parse_many(["Owls hunt.", "Mice hide."]), "graphs.mrp")
 
-Each name is imported when it is first used, and only `load` and `Parser` need torch and
+Each name is imported when it is first used, and only `load` needs torch and
 AllenNLP. AllenNLP finds the registered components by importing every submodule.
 """
 

@@ -110,7 +110,8 @@ class Decoder(ABC):
     def targets(self, gold: Skeleton) -> Any:
         """What the family's heads should learn of it. Training asks once for each sentence.
 
-        In validation, `gold` can have roles that the decoder does not know.
+        In validation, `gold` can have roles that the decoder does not know. For a sentence without
+        a gold graph, its length is 0.
         """
 
     def buildable(self, gold: Skeleton) -> Skeleton:
@@ -131,7 +132,10 @@ class Decoder(ABC):
     def decode(
         self, batch: EncodedBatch, framework: Framework, search: Search
     ) -> list[list[Candidate]]:
-        """For each sentence at least one candidate, the best first, whatever the scores."""
+        """For each sentence at least one candidate, the best first, whatever the scores.
+
+        A sentence can have no tokens.
+        """
 
     def usual_width(self, search: Search) -> int:
         """How many hypotheses of a sentence it mostly holds, which bounds the size of a batch."""

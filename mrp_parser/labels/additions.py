@@ -12,7 +12,7 @@ from more_itertools import constrained_batches
 
 from mrp_parser.arrays import Flags, Ids, columns, log_softmax
 from mrp_parser.graphs.graph import Additions, NamedValues
-from mrp_parser.graphs.meaning import SCOPES
+from mrp_parser.graphs.meaning import BV, SCOPES, TYPE
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Kind, Role, Skeleton
 from mrp_parser.network import EncodedBatch
@@ -24,6 +24,10 @@ UNKNOWN = -1  # a target that is left out of the loss
 # A MOD link leads to one of this many vertices on either side, in the order of their spans.
 _REACH = 32
 OFFSETS = numpy.array([0, *range(-_REACH, 0), *range(1, _REACH + 1)])  # 0 stands for no link
+
+# A quantifier has no variable, and binds one of type x, which nothing else has.
+_FREE, _QUANTIFIER, _BOUND = range(3)
+_PART_BY_TYPE: dict[object, int] = {None: _QUANTIFIER, "x": _BOUND}
 
 _VERTICES_AT_ONCE = 1024
 
@@ -73,6 +77,10 @@ class AdditionTagging:
         self.roles = roles
         self.variables = variables
         self._variable_ids = {variable: index for index, variable in enumerate(variables)}
+        # By a vertex's part in a binding. Where the corpus has no such variable, any will do.
+        types = numpy.array([_PART_BY_TYPE.get(dict(own).get(TYPE), _FREE) for own in variables])
+        fits = types == numpy.array([_FREE, _QUANTIFIER, _BOUND])[:, None]
+        self._variables_by_part = fits | ~fits.any(axis=1, keepdims=True)
 
     def add(
         self, batch: EncodedBatch, sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]
@@ -85,7 +93,8 @@ class AdditionTagging:
             variables, scopes, links = batch.score(HEAD, query)
             offsets = log_softmax(links, query.is_neighbour).argmax(axis=1)
             modified = query.neighbours[numpy.arange(len(offsets)), offsets].tolist()
-            chosen_variables = iter(variables.argmax(axis=1).tolist())
+            fitting = log_softmax(variables, self._allowed_variables(query))
+            chosen_variables = iter(fitting.argmax(axis=1).tolist())
             chosen_scopes = iter(scopes.argmax(axis=1).tolist())
             earlier = 0
             for row, _, (_, vertices, arcs, _) in group:
@@ -102,6 +111,16 @@ class AdditionTagging:
                 )
                 earlier += len(vertices)
         return found
+
+    def _allowed_variables(self, query: AdditionQuery) -> Flags:
+        """(vertices, variables)"""
+        sources, targets, roles = query.arcs
+        is_binding = roles == self.roles.get(BV, UNKNOWN)
+        parts = numpy.full(len(query.kinds), _FREE)
+        parts[targets[is_binding]] = _BOUND
+        parts[sources[is_binding]] = _QUANTIFIER
+        allowed: Flags = self._variables_by_part[parts]
+        return allowed
 
     def targets(
         self, sentences: Sequence[Sentence], golds: Sequence[Skeleton]

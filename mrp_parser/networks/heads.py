@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from mrp_parser.arrays import Floats
 from mrp_parser.decoders import Decoder, Example
+from mrp_parser.networks.growth import Growing
 from mrp_parser.networks.tensors import Words, in_float32
 
 Head = Callable[[Any], Sequence[Tensor]]  # from a query to its scores
@@ -20,7 +21,7 @@ class Loss(NamedTuple):
     decisions: int  # by which the total, with the tagger's added, is divided
 
 
-class Heads(nn.Module, Registrable, ABC):
+class Heads(nn.Module, Registrable, Growing, ABC):
     """The layers between the word vectors and a decoder. Register them under its family's name.
 
     The constructor gets `input_dim`, the width of a word's vector, and `decoder` and `framework`
@@ -40,7 +41,10 @@ class Heads(nn.Module, Registrable, ABC):
 
     @abstractmethod
     def bind(self, words: Words) -> Mapping[str, Head]:
-        """By name, the heads that the decoder may ask about these words."""
+        """By name, the heads that the decoder may ask about these words.
+
+        The names "rules" and "additions" are taken.
+        """
 
     def check_partner(self, partner: "Heads") -> None:
         """Raise `MrpParserError` if one decoder could not ask both, in an ensemble."""
