@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from mrp_parser import formats
 from mrp_parser.cli import common
-from mrp_parser.errors import InputError
-from mrp_parser.formats import anchoring, sdp
+from mrp_parser.errors import InputError, UsageError
+from mrp_parser.formats import anchoring, profile, sdp
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.record import Item
-from mrp_parser.graphs import validation
+from mrp_parser.graphs import meaning, validation
 from mrp_parser.graphs.graph import Graph, same_framework
 
 
@@ -37,21 +37,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the sentences, for formats that lack them: an id, a tab and the text on each line",
     )
+    view = parser.add_mutually_exclusive_group()
+    view.add_argument(
+        "--properties",
+        action="store_true",
+        help="give EDS the tense, number and other properties of MRP 2020",
+    )
+    view.add_argument(
+        "--full", action="store_true", help="keep all of an MRS or DMRS in MRP, scope included"
+    )
+    parser.add_argument(
+        "--erg-anchors",
+        action="store_true",
+        help="anchor EDS as the ERG does, without a word's punctuation",
+    )
+    parser.add_argument(
+        "--skeleton",
+        metavar="PROFILE",
+        help="for --to profile, the profile whose items the graphs belong to (default: IN)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     output = args.output or files.STANDARD_STREAM
-    files.refuse_overwriting(output, *filter(None, (args.input, args.texts)))
+    files.refuse_overwriting(output, *filter(None, (args.input, args.texts, args.skeleton)))
+    format = formats.output_format(output, args.output_format)
+    if args.skeleton and format != "profile":
+        raise UsageError("--skeleton goes with --to profile")
+    skeleton = args.skeleton or (args.input if profile.is_profile(args.input) else None)
     bad = BadItems(common.report, common.warn)
-    bad.write(_items(args, bad), output, args.output_format)
+    bad.write(_items(args, format, bad), output, format, skeleton)
     return common.status(bad)
 
 
-def _items(args: argparse.Namespace, bad: BadItems) -> Iterator[Item]:
+def _items(args: argparse.Namespace, format: str, bad: BadItems) -> Iterator[Item]:
     """The chosen graphs, with what MRP needs and other formats leave unsaid."""
     texts = _texts(args.texts) if args.texts else None
     sdp_framework, found = args.framework, set()
-    for record in formats.graph_records(args.input, args.input_format):
+    needs_full = format in formats.FULL_FORMATS
+    full = needs_full or args.full or args.properties
+    for record in formats.graph_records(args.input, args.input_format, full=full):
         with bad.skipping(record):
             graph = record.graph()
             if not _is_wanted(graph, args):
@@ -63,6 +88,8 @@ def _items(args: argparse.Namespace, bad: BadItems) -> Iterator[Item]:
                 if graph.id not in texts:
                     raise InputError(f"{args.texts} has no text for it", graph_id=graph.id)
                 graph = anchoring.with_text(graph, texts[graph.id])
+            if not needs_full:
+                graph = _view(graph, args)
             found.add(graph.id if args.id else "")
             yield Item(graph, record.path, record.line)
     # Raised here, these keep an earlier output.
@@ -70,6 +97,11 @@ def _items(args: argparse.Namespace, bad: BadItems) -> Iterator[Item]:
         raise InputError(f"has no good graph with the id {missing!r}", args.input)
     if not found:
         raise InputError(f"has no {args.framework or 'good'} graphs", args.input)
+
+
+def _view(graph: Graph, args: argparse.Namespace) -> Graph:
+    graph = meaning.with_erg_anchors(graph) if args.erg_anchors else graph
+    return meaning.with_properties(graph) if args.properties else graph
 
 
 def _is_wanted(graph: Graph, args: argparse.Namespace) -> bool:

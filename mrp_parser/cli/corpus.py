@@ -3,7 +3,7 @@
 import argparse
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mrp_parser import formats
@@ -12,6 +12,7 @@ from mrp_parser.errors import InputError
 from mrp_parser.formats import profile
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
+from mrp_parser.formats.io.record import Outcome
 from mrp_parser.graphs.graph import Graph
 
 # The sections of the Wall Street Journal, as DeepBank and the shared tasks divide them.
@@ -122,11 +123,21 @@ def _graphs(
         try:
             records = formats.records(path, full=full)
             chosen = _evenly_spaced(list(records), sample) if sample else records
-            for graph in bad.graphs(map(formats.Record.outcome, chosen)):
+            outcomes: Iterable[Outcome] = map(formats.Record.outcome, chosen)
+            for graph in bad.graphs(_convertible(outcomes) if full else outcomes):
                 ids.append(graph.id)
                 yield graph
         except InputError as error:  # a table is missing or damaged
             bad.add(error)
+
+
+def _convertible(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+    """PyDelphin fails on a few analyses of WeScience, which is no fault of the checkout."""
+    for outcome in outcomes:
+        if isinstance(outcome, InputError) and outcome.graph_id:
+            common.warn(str(outcome))
+        else:
+            yield outcome
 
 
 def _evenly_spaced(records: list[formats.Record], count: int) -> list[formats.Record]:

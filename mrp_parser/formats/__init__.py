@@ -16,16 +16,22 @@ from mrp_parser.errors import InputError, MrpParserError, OnError, UsageError
 from mrp_parser.formats import (
     capacity,
     conllu,
+    dmrs,
     eds,
     eds_json,
+    latex,
     mrp,
+    mrs,
+    mrs_json,
     penman,
     pictures,
     profile,
+    profile_output,
     sdp,
     text,
     ucca,
 )
+from mrp_parser.formats.capacity import FULL_FORMATS
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.files import StrPath
 from mrp_parser.formats.io.record import Record, RecordParser
@@ -60,10 +66,20 @@ class Writable(Protocol):
     def encode(self, graph: Graph) -> str: ...
 
 
+class Framed(Protocol):
+    FRAME: tuple[str, str, str]  # before, between and after the graphs
+
+    def encode(self, graph: Graph) -> str: ...
+
+
 FORMATS: dict[str, Format] = {
     "mrp": mrp,
     "eds": eds,
     "eds-json": eds_json,
+    "mrs": mrs,
+    "mrs-json": mrs_json.MRS,
+    "dmrs": dmrs,
+    "dmrs-json": mrs_json.DMRS,
     "penman": penman,
     "sdp": sdp,
     "conllu": conllu,
@@ -75,16 +91,25 @@ FORMATS: dict[str, Format] = {
 WRITABLE: dict[str, Writable] = {
     "mrp": mrp,
     "eds": eds,
+    "mrs": mrs,
+    "dmrs": dmrs,
     "penman": penman,
     "sdp": sdp,
     "conllu": conllu,
 }
-OUTPUTS = (*WRITABLE, "eds-json", *pictures.FORMATS)  # all that `write` takes
-FULL_FORMATS = ("profile",)  # these hold full graphs and no others
+FRAMED: dict[str, Framed] = {
+    "eds-json": eds_json,
+    "mrs-json": mrs_json.MRS,
+    "dmrs-json": mrs_json.DMRS,
+    "latex": latex,
+}
+OUTPUTS = (*WRITABLE, *FRAMED, "profile", *pictures.FORMATS)  # all that `write` takes
 
 _BY_SUFFIX = {suffix: name for name, module in FORMATS.items() for suffix in module.SUFFIXES}
 _BY_SUFFIX |= {f".{name}": name for name in pictures.FORMATS}
+_BY_SUFFIX |= dict.fromkeys(latex.SUFFIXES, "latex")
 _LOSSES_SHOWN = 10
+_Encoder = Callable[[Graph], str | bytes]
 
 logger = logging.getLogger(__name__)
 
@@ -92,8 +117,8 @@ logger = logging.getLogger(__name__)
 def read(path: StrPath, format: str | None = None, *, full: bool = False) -> Iterator[Graph]:
     """The graphs of a file, up to the first bad one, which raises `InputError`.
 
-    A profile gives plain EDS graphs, or with `full` all of their meaning. Other files give
-    what they hold.
+    A profile, an MRS or a DMRS gives plain EDS graphs, or with `full` all of their meaning.
+    Other files give what they hold.
     """
     return (record.graph() for record in records(path, format, full=full))
 
@@ -139,19 +164,26 @@ def write(
     format: str | None = None,
     on_error: OnError | None = None,
     warn: Callable[[str], object] = logger.warning,
+    *,
+    skeleton: str | None = None,
 ) -> None:
     """Write `graphs` to `path`, which changes only at the end. `-` is standard output.
 
     A graph that the format cannot hold raises `InputError`, or else goes to `on_error` and is
     left out. If that leaves none, nothing is written. `warn` is told once of what else is lost.
+    A profile gets its items from the profile `skeleton`, or else one for each graph.
     """
     path = os.fspath(path)
     name = output_format(path, format)
-    encoded = _encoded(graphs, name, path, on_error, warn)
+    if name == "profile":
+        results = profile_output.Results(skeleton)
+        rows = _encoded(graphs, name, path, on_error, warn, results.encode)
+        return results.write((row for _, row in rows), path)
+    encoded = _encoded(graphs, name, path, on_error, warn, _encoder(name))
     if name in pictures.FORMATS:
         return pictures.write(encoded, path, name)
     header, joiner, footer = (
-        eds_json.FRAME if name == "eds-json" else (WRITABLE[name].HEADER, "", "")
+        FRAMED[name].FRAME if name in FRAMED else (WRITABLE[name].HEADER, "", "")
     )
     parts = (part for _, part in encoded)
     with files.output(path) as stream:
@@ -167,21 +199,24 @@ def _encoded(
     path: str,
     on_error: OnError | None,
     warn: Callable[[str], object],
+    encoder: _Encoder,
 ) -> Iterator[tuple[Graph, bytes]]:
-    written = refused = lacks_text = False
+    written, refused, lacks_text = 0, False, False
     lost: set[str] = set()
     for graph in graphs:
         try:
-            data = encode(graph, format, path)
+            data = _encode(graph, encoder, path)
         except InputError as error:
             if on_error is None:
                 raise
             on_error(error)
             refused = True
         else:
-            written = True
+            written += 1
             lacks_text |= graph.input is None
             lost.update(capacity.losses(graph, format))
+            if format == "mrs" and graph.id != str(written):  # which reading would give it
+                lost.add("the ids")
             yield graph, data
     if refused and not written:
         raise MrpParserError(f"{path}: not written, since {format} can hold none of the graphs")
@@ -194,12 +229,21 @@ def _encoded(
 
 def encode(graph: Graph, format: str, path: str) -> bytes:
     """A graph as one of `OUTPUTS` spells it. `path` is for the message if it cannot."""
+    return _encode(graph, _encoder(format), path)
+
+
+def _encoder(format: str) -> _Encoder:
+    if format in pictures.FORMATS:
+        return partial(pictures.encode, format=format)
+    if format == "profile":
+        return profile_output.Results().encode
+    return FRAMED[format].encode if format in FRAMED else WRITABLE[format].encode
+
+
+def _encode(graph: Graph, encoder: _Encoder, path: str) -> bytes:
     try:
-        if format in pictures.FORMATS:
-            return pictures.encode(graph, format)
-        return (
-            (eds_json if format == "eds-json" else WRITABLE[format]).encode(graph).encode("utf-8")
-        )
+        data = encoder(graph)
+        return data.encode("utf-8") if isinstance(data, str) else data
     except (InputError, ValueError) as error:
         cause = error.cause if isinstance(error, InputError) else error
         raise InputError(f"cannot be written: {cause}", path, None, graph.id) from None
@@ -209,7 +253,9 @@ def output_format(path: str, format: str | None = None) -> str:
     """The format to write, or an error before any work is spent. A path ending in / gets SVG."""
     if format is None and path.endswith(("/", os.sep)):
         format = "svg"
-    if not (format in pictures.FORMATS and pictures.is_folder(path)):
+    if format == "profile":
+        profile_output.check_replaceable(path)
+    elif not (format in pictures.FORMATS and pictures.is_folder(path)):
         files.check_writable(path)
     try:
         name = format_of(path, format)

@@ -6,6 +6,7 @@ A graph whose nodes and edges do not fit is refused. What goes with them is repo
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from mrp_parser.graphs import meaning
 from mrp_parser.graphs.graph import Graph, Token, same_framework
 from mrp_parser.graphs.tokens import tokens_around, treebank_tokens
 
@@ -17,11 +18,18 @@ class _Capacity(NamedTuple):
     tags: tuple[str, ...] = ()  # of tokens
 
 
+# These hold full graphs, as `graphs.meaning` describes them, and no others.
+FULL_FORMATS = ("mrs", "mrs-json", "dmrs", "dmrs-json", "latex", "profile")
+
 _EDS_FIELDS = "variables", "types"
 # MRP holds everything, and nobody reads a picture back.
 _CAPACITIES = {
     "eds": _Capacity("the format holds EDS", ("eds",), _EDS_FIELDS),
     "eds-json": _Capacity("the format holds EDS", ("eds",), ("input", *_EDS_FIELDS)),
+    **dict.fromkeys(
+        FULL_FORMATS,
+        _Capacity("the format holds full EDS graphs", ("eds",), ("input", "variables")),
+    ),
     "penman": _Capacity(
         "PENMAN holds AMR and EDS",
         ("amr", "eds"),
@@ -56,6 +64,8 @@ def losses(graph: Graph, format: str) -> Iterator[str]:
     """The names of what `graph` has, and `format` has no place for."""
     if not (capacity := _CAPACITIES.get(format)):
         return
+    if format not in FULL_FORMATS and meaning.is_full(graph):
+        yield "a full graph's types, properties and scope"
     fields = {"input": graph.input, "tokenization": graph.tokens or None, **graph.metadata}
     if format == "sdp":  # whose tokens may spell the text
         if graph.framework == "eds":

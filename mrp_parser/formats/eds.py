@@ -26,13 +26,13 @@ from mrp_parser.errors import InputError
 from mrp_parser.formats import capacity, mrp, trees
 from mrp_parser.formats.io import files, record
 from mrp_parser.formats.io.record import Record
-from mrp_parser.graphs import validation
+from mrp_parser.graphs import meaning, validation
 from mrp_parser.graphs.graph import Anchor, Edge, Graph
+from mrp_parser.graphs.meaning import CARG
 
 SUFFIXES: tuple[str, ...] = (".eds",)
 HEADER = ""
 VARIABLES, TYPES = "variables", "types"  # keys in the metadata: lists, in the order of the nodes
-CARG = "carg"
 
 _SYMBOL = re.compile(r"(?![|#])[^\s:,<(\[\]{}\0]+")
 _IDENTIFIER = re.compile(r"#([^\s{\0]+)")
@@ -135,6 +135,7 @@ def _node_to_json(node: delphin.Node) -> mrp.Json:
 def to_delphin(graph: Graph) -> delphin.EDS:
     """Raises `ValueError` if PyDelphin's structure cannot hold the whole graph."""
     capacity.check_framework("eds", graph.framework)
+    graph = meaning.plain(graph)
     if len(graph.tops) > 1:
         raise ValueError(f"an EDS has one top, and there are {len(graph.tops)}")
     variables = _per_node(graph, VARIABLES)
@@ -175,6 +176,7 @@ def _repeated(names: Iterable[str]) -> str | None:
 
 def to_attributes(graph: Graph) -> Graph:
     """An EDS as PyDelphin has it in PENMAN, where anchors and types are attributes too."""
+    graph = meaning.plain(graph)
     nodes, types = [], _per_node(graph, TYPES) or [""] * len(graph.nodes)
     for node, kind in zip(graph.nodes, types, strict=True):
         properties = [(name.lower(), value) for name, value in node.properties]

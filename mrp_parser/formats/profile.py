@@ -1,4 +1,4 @@
-"""DELPH-IN profiles, the folders of tables that hold the ERG's treebanks. Read only.
+"""DELPH-IN profiles, the folders of tables that hold the ERG's treebanks.
 
 `item` has the sentences, `parse` links them to `result`, and `result` has each analysis as an MRS,
 which becomes a full graph. `redwoods` applies the conventions of the MRP shared tasks.
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from delphin import tsdb
+from delphin.codecs import simplemrs
 from delphin.exceptions import PyDelphinException
 
 from mrp_parser.errors import InputError
@@ -43,7 +44,7 @@ def records(path: str) -> Iterator[Record]:
     items = {row.cells[0]: row.cells[1] for row in rows("parse", "parse-id", "i-id")}
     # A treebanker's later choice is on a later row.
     preferred = {row.cells[0]: row.cells[1] for row in rows("preference", "parse-id", "result-id")}
-    name, found = Path(os.path.abspath(path)).name, set()
+    found = set()
     results = rows("result", "parse-id", "result-id", "mrs")
     for parse, readings in groupby(results, key=lambda row: row.cells[0]):
         row = min(readings, key=lambda row: row.cells[1] != preferred.get(parse))
@@ -52,13 +53,39 @@ def records(path: str) -> Iterator[Record]:
             yield record.refused(f"no item has the parse {parse[:40]!r}", row.path, row.line)
         elif redwoods.is_prose(texts[item]):
             found.add(item)
-            # The numbers of Wall Street Journal items are their ids in the shared tasks.
-            graph_id = item if name.lower().startswith("wsj") else f"{name}-{item}"
-            yield Record(row.path, row.line, row.cells[2], partial(_parse, graph_id, texts[item]))
+            parse_mrs = partial(_parse, _graph_id(path, item), texts[item])
+            yield Record(row.path, row.line, row.cells[2], parse_mrs)
     yield from damaged
     if left_out := len(texts) - len(found):
         why = "having no analysis, or holding formulae, code or templates"
         logger.warning("%s: %d of %d items are left out, %s", path, left_out, len(texts), why)
+
+
+def sentences(path: str) -> Iterator[Record]:
+    """Every item's text, without markup. A skeleton, which has only items, will do."""
+    damaged: list[Record] = []
+    for row in _rows(path, _schema(path), damaged, "item", "i-id", "i-input"):
+        item, text = row.cells
+        yield Record(row.path, row.line, text, partial(_sentence, _graph_id(path, item)))
+    yield from damaged
+
+
+def _sentence(graph_id: str, text: str, path: str, line: int, _: str) -> Graph:
+    return Graph(graph_id, redwoods.without_markup(text))
+
+
+def items(path: str) -> tuple[tsdb.Fields, dict[str, tuple[str, ...]]]:
+    """The columns of the table `item`, and its good rows by their ids."""
+    schema = _schema(path)
+    fields = schema.get("item", [])
+    rows = _rows(path, schema, [], "item", "i-id", "i-input", *(field.name for field in fields))
+    return fields, {row.cells[0]: row.cells[2:] for row in rows}
+
+
+def _graph_id(path: str, item: str) -> str:
+    name = Path(os.path.abspath(path)).name
+    # The numbers of Wall Street Journal items are their ids in the shared tasks.
+    return item if name.lower().startswith("wsj") else f"{name}-{item}"
 
 
 def _schema(path: str) -> tsdb.Schema:
@@ -94,8 +121,6 @@ def _rows(
 
 
 def _parse(graph_id: str, sentence: str, mrs: str, path: str, line: int, _: str) -> Graph:
-    from delphin.codecs import simplemrs
-
     try:
         return full_graphs.from_mrs(simplemrs.decode(mrs), graph_id, sentence)
     except InputError as error:

@@ -6,10 +6,15 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from itertools import accumulate
 
 from delphin.eds import EDS
 from delphin.lnk import Lnk
+from delphin.mrs import MRS
+
+from mrp_parser.graphs.graph import Graph, Node
+from mrp_parser.graphs.meaning import TYPE
 
 # Wikipedia's markup in WeScience: ⌊>a link>⌋, ⌊=A heading¦2=⌋.
 _MARKUP = re.compile(r"⌊.|(?:¦[0-9])?.⌋")
@@ -18,6 +23,7 @@ _OPENING = "([{\"'“‘"
 _CLOSING = re.compile(r"""[)\]}"”.?!;,:]|['’](?!\w)""")
 
 _UNKNOWN = re.compile(r"_(.+)/([a-z$]+)_u_unknown")
+_LEMMATIZED = re.compile(r"_(.+)_([nva])_unknown")
 _PARTS_OF_SPEECH = {"j": "a", "r": "a", "v": "v"}  # by a tag's first letter; the rest are nouns
 _PLURAL = [(r"(?<=..)ies$", "y"), (r"(ss|sh|ch|x|z)es$", r"\1"), (r"(?<=[^is])s$", "")]
 # Endings before which a verb's stem has lost an e.
@@ -38,12 +44,29 @@ def is_prose(sentence: str) -> bool:
     return not _NOT_PROSE.search(sentence)
 
 
-def conform(structure: EDS, sentence: str) -> str:
-    """Change `structure` in place, and return the text that its anchors now count in."""
+def without_markup(text: str) -> str:
+    return _MARKUP.sub("", text)
+
+
+def _kept(sentence: str) -> list[bool]:
+    """For each character, whether it is text and not markup."""
     kept = [True] * len(sentence)
     for markup in _MARKUP.finditer(sentence):
         kept[markup.start() : markup.end()] = [False] * len(markup[0])
-    text, offsets = _MARKUP.sub("", sentence), [0, *accumulate(kept)]
+    return kept
+
+
+def restore_markup(structure: MRS, sentence: str) -> None:
+    """Move the anchors of `structure` from the text without markup to `sentence`."""
+    places = [place for place, is_kept in enumerate(_kept(sentence)) if is_kept]
+    for rel in structure.rels:
+        if 0 <= rel.cfrom < rel.cto <= len(places):
+            rel.lnk = Lnk.charspan(places[rel.cfrom], places[rel.cto - 1] + 1)
+
+
+def conform(structure: EDS, sentence: str) -> str:
+    """Change `structure` in place, and return the text that its anchors now count in."""
+    text, offsets = without_markup(sentence), [0, *accumulate(_kept(sentence))]
     spans = {
         node.id: (offsets[node.cfrom], offsets[min(node.cto, len(sentence))])
         for node in structure.nodes
@@ -55,9 +78,8 @@ def conform(structure: EDS, sentence: str) -> str:
     for source, _, target in structure.edges:
         heads[target].append(source)
     for node in structure.nodes:
-        node.predicate = unknown_word(_MARKUP.sub("", node.predicate))
-        node.carg = node.carg and _MARKUP.sub("", node.carg)
-        node.properties, node.type = {}, None
+        node.predicate = unknown_word(without_markup(node.predicate))
+        node.carg = node.carg and without_markup(node.carg)
         # A node that the grammar leaves unanchored takes the span of its neighbours.
         groups = [node.id], node.edges.values(), heads[node.id]
         found = ([spans[other] for other in group if other in spans] for group in groups)
@@ -86,3 +108,41 @@ def unknown_word(predicate: str) -> str:
         if changed:
             break
     return f"_{lemma}_{_PARTS_OF_SPEECH.get(tag[0], 'n')}_unknown"
+
+
+def with_tagged_unknown_words(graph: Graph) -> Graph:
+    """The inverse of `unknown_word`, for a full graph whose anchors hold no punctuation."""
+    events = {node.id for node in graph.nodes if (TYPE, "e") in node.properties}
+    adverbs = {
+        edge.source for edge in graph.edges if edge.label == "ARG1" and edge.target in events
+    }
+    nodes = [_tagged(node, graph.input, node.id in adverbs) for node in graph.nodes]
+    return replace(graph, nodes=tuple(nodes))
+
+
+def _tagged(node: Node, text: str | None, modifies_event: bool) -> Node:
+    match = _LEMMATIZED.fullmatch(node.label or "")
+    if not (match and text and node.anchors):
+        return node
+    lemma, part_of_speech = match.groups()
+    form = text[slice(*node.anchors[0])].lower()
+    # The anchor may be wider than the word, as with a prefix that has a node of its own.
+    form = form[form.find(lemma[:-1]) :] if lemma[:-1] in form else form
+    if part_of_speech == "a":
+        tag = "rb" if modifies_event or (TYPE, "i") in node.properties else "jj"
+    else:
+        tag = _tag(form, lemma, part_of_speech, node)
+    return node._replace(label=f"_{re.sub(r'[ _]', '+', form or lemma)}/{tag}_u_unknown")
+
+
+def _tag(form: str, lemma: str, part_of_speech: str, node: Node) -> str:
+    """The Penn tag that the grammar's tagger is likely to have given a noun or a verb."""
+    properties = dict(node.properties)
+    tense = properties.get("TENSE")
+    if part_of_speech == "n":
+        return "nns" if form != lemma or properties.get("NUM") == "pl" else "nn"
+    if form == lemma:
+        return "vbp" if tense == "pres" else "vb"
+    if form.endswith(("s", "ing")):
+        return "vbz" if form.endswith("s") else "vbg"
+    return "vbd" if tense == "past" and properties.get("PERF") != "+" else "vbn"

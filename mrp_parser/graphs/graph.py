@@ -23,7 +23,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mrp_parser.errors import InputError
 
 if TYPE_CHECKING:
+    import delphin.dmrs
     import delphin.eds
+    import delphin.mrs
     import networkx
     import penman
 
@@ -106,6 +108,18 @@ class Graph:
         from mrp_parser.formats import eds
 
         return self._converted(eds.to_delphin)
+
+    def to_mrs(self) -> "delphin.mrs.MRS":
+        """A full EDS graph as PyDelphin's MRS. Raises `InputError` for any other."""
+        from mrp_parser.formats import full_graphs
+
+        return self._converted(full_graphs.to_mrs)
+
+    def to_dmrs(self) -> "delphin.dmrs.DMRS":
+        """A full EDS graph as PyDelphin's DMRS. Raises `InputError` for any other."""
+        from mrp_parser.formats import full_graphs
+
+        return self._converted(full_graphs.to_dmrs)
 
     def to_penman(self) -> "penman.Graph":
         """An AMR or EDS as Penman's graph. Raises `InputError` if that cannot hold all of it."""

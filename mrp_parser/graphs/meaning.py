@@ -8,13 +8,15 @@ A full graph adds three things to a plain EDS graph:
 - Each MOD/EQ link is an edge with the label `MOD`.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from mrp_parser.graphs.graph import Additions, Edge, Graph, NamedValues
+from mrp_parser.graphs.graph import Additions, Anchor, Edge, Graph, NamedValues, Node
 
 CARG, TYPE = "carg", "type"  # properties
+TYPES = "e", "x", "i", "u", "p"  # event, instance, either, and two that say less still
 SCOPE = "scope"  # an attribute
 H, HEQ, EQ, NEQ = SCOPES = "H", "HEQ", "EQ", "NEQ"
 MOD, BV = "MOD", "BV"  # edge labels
@@ -30,11 +32,21 @@ MARKED = {
     "NUM": ("sg", "pl"),
 }
 
+_OPENING, _CLOSING = "([{\"'“‘", ")]}\"”.?!;,:'’"
+# The grammar adds these to a word after its punctuation, where others come with the word itself.
+_CONSTRUCTIONS = {
+    *("udef_q", "proper_q", "number_q", "def_explicit_q", "idiom_q_i"),
+    *("compound", "appos", "of_p", "loc_nonsp"),
+    *("unknown", "addressee", "subord", "implicit_conj"),
+}
+_INNER_PERIOD = re.compile(r"\.[,;:]?\s*[\w(\[$&'’-]")  # after which the sentence goes on
+_INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
+
 
 def is_full(graph: Graph) -> bool:
     """One type or scope label is enough, since a parser may have left out others."""
     return graph.framework == "eds" and (
-        any(name == TYPE for node in graph.nodes for name, _ in node.properties)
+        any(name == TYPE and value in TYPES for n in graph.nodes for name, value in n.properties)
         or any(map(scope_of, graph.edges))
     )
 
@@ -100,3 +112,43 @@ def _additions(graph: Graph) -> Additions:
 def _shared(variable: NamedValues) -> NamedValues:
     """A treebank has a million variables, of a few hundred sorts."""
     return variable
+
+
+def with_erg_anchors(graph: Graph) -> Graph:
+    """An EDS with anchors as the ERG gives them: a word's own nodes leave out its punctuation.
+
+    A construction, such as a compound, keeps the punctuation of its phrase.
+    """
+    if graph.framework != "eds" or not (text := graph.input):
+        return graph
+    # The subject of a command has no word, and spans the phrase.
+    unspoken = {node.id for node in graph.nodes if ("PT", "zero") in node.properties}
+    unspoken |= {e.source for e in graph.edges if e.label == BV and e.target in unspoken}
+    nodes = [
+        node._replace(anchors=(_bare(node.anchors[0], text),))
+        if len(node.anchors) == 1 and node.id not in unspoken and _is_lexical(node, text)
+        else node
+        for node in graph.nodes
+    ]
+    return replace(graph, nodes=tuple(nodes))
+
+
+def _is_lexical(node: Node, text: str) -> bool:
+    if node.label in _CONSTRUCTIONS:
+        return False
+    has_constant = any(name.lower() == CARG for name, _ in node.properties)
+    is_one_word = " " not in text[slice(*node.anchors[0])]
+    return (node.label or "").startswith("_") or has_constant or is_one_word
+
+
+def _bare(anchor: Anchor, text: str) -> Anchor:
+    start, end = anchor
+    word = text[start:end]
+    if not word.strip(_OPENING + _CLOSING):
+        return anchor  # the mark is the word, as a colon can be
+    end = start + len(word.rstrip(_CLOSING))
+    if not text[start - 1 : start].strip(_OPENING + " -"):  # or it is a clitic, as in "Kim's"
+        start += len(word) - len(word.lstrip(_OPENING))
+    if end < anchor.end and text[end] == ".":  # an abbreviation keeps its period
+        end += bool(_INNER_PERIOD.match(text, end) or _INITIALS.fullmatch(text, start, end))
+    return Anchor(start, end)

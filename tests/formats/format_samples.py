@@ -110,7 +110,51 @@ UCCA = ucca_xml(
     | {6: "P+A:7 A*:3 D:9", 7: ":5", 8: ":6", 9: ""},
 )
 
+# "Kim's zorbs, who sang, didn't hunt." has a clitic, an unknown word and a scopal operator.
+TEXT = "Kim's zorbs, who sang, didn't hunt."
+MRS = """\
+[ "Kim's zorbs, who sang, didn't hunt."
+  TOP: h0
+  INDEX: e2 [ e SF: prop TENSE: past MOOD: indicative PROG: - PERF: - ]
+  RELS: < [ proper_q<0:3> LBL: h4 ARG0: x5 [ x PERS: 3 NUM: sg IND: + ] RSTR: h6 BODY: h7 ]
+          [ named<0:3> LBL: h8 ARG0: x5 CARG: "Kim" ]
+          [ def_explicit_q<3:5> LBL: h9 ARG0: x3 [ x PERS: 3 NUM: pl ] RSTR: h10 BODY: h11 ]
+          [ poss<3:5> LBL: h12 ARG0: e13 [ e TENSE: untensed ] ARG1: x3 ARG2: x5 ]
+          [ _zorbs/nns_u_unknown<6:11> LBL: h12 ARG0: x3 ]
+          [ _sing_v_1<17:21> LBL: h12 ARG0: e14 [ e TENSE: past ] ARG1: x3 ]
+          [ neg<26:29> LBL: h1 ARG0: e15 ARG1: h16 ]
+          [ _hunt_v_1<30:34> LBL: h17 ARG0: e2 ARG1: x3 ] >
+  HCONS: < h0 qeq h1 h6 qeq h8 h10 qeq h12 h16 qeq h17 > ]
+"""
+DMRS = """\
+dmrs a {
+  ["Nearly all hunt." top=10003 index=10003]
+  10000 [_nearly_x_deg<0:6> e];
+  10001 [_all_q<7:10>];
+  10002 [generic_entity<7:10> x NUM=pl];
+  10003 [_hunt_v_1<11:15> e TENSE=pres];
+  10001:RSTR/H -> 10002;
+  10003:ARG1/NEQ -> 10002;
+  10000:MOD/EQ -> 10001;
+}
+"""
+DMRS_JSON = """\
+[{"id": "a", "input": "It rains.", "top": 1, "links": [], "nodes": [
+  {"nodeid": 1, "predicate": "_rain_v_1", "sortinfo": {"cvarsort": "e", "TENSE": "pres"},
+   "lnk": {"from": 3, "to": 8}}]}]
+"""
+MRS_JSON = """\
+[{"id": "a", "input": "It rains.", "top": "h0", "index": "e2", "relations": [
+  {"label": "h1", "predicate": "_rain_v_1", "arguments": {"ARG0": "e2"},
+   "lnk": {"from": 3, "to": 8}}],
+  "constraints": [{"relation": "qeq", "high": "h0", "low": "h1"}],
+  "variables": {"e2": {"type": "e", "properties": {"TENSE": "pres"}}}}]
+"""
+
 FILES = {
+    ".dmrs": DMRS + DMRS.replace("dmrs a", "dmrs b"),
+    ".dmrs.json": DMRS_JSON + DMRS_JSON.replace('"a"', '"b"'),
+    ".mrs.json": MRS_JSON + MRS_JSON.replace('"a"', '"b"'),
     ".amr": AMR,
     ".conllu": CONLLU,
     ".eds": EDS,

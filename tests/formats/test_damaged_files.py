@@ -67,7 +67,7 @@ def survivors(path):
             assert error.path and error.line and len(error.cause) < 300
             continue
         assert not list(validation.structural_problems(graphs[-1]))
-        for format in *formats.WRITABLE, "eds-json":
+        for format in *formats.WRITABLE, *formats.FRAMED, "profile":
             with suppress(InputError):
                 formats.encode(graphs[-1], format, "out")
     return graphs

@@ -44,7 +44,13 @@ class BadItems:
         """For whatever deals with each of `graphs` before it takes the next."""
         self.add(self._latest.error(error.cause) if self._latest else error)
 
-    def write(self, outcomes: Iterable[Outcome], path: str, format: str | None) -> None:
+    def write(
+        self,
+        outcomes: Iterable[Outcome],
+        path: str,
+        format: str | None,
+        skeleton: str | None = None,
+    ) -> None:
         """A graph that the format cannot hold is a bad item too."""
 
         def graphs() -> Iterator[Graph]:
@@ -56,4 +62,4 @@ class BadItems:
                 # Raised before the output is complete, so that an earlier one stays.
                 raise MrpParserError("the input gave no graph, so nothing was written")
 
-        formats.write(graphs(), path, format, self.blame_latest, self._warn)
+        formats.write(graphs(), path, format, self.blame_latest, self._warn, skeleton=skeleton)

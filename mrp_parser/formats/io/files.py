@@ -24,6 +24,7 @@ STANDARD_STREAM = "-"
 MAX_SIZE = 10_000_000  # characters in a line, or in an item of several lines
 MAX_LINES = 200_000  # in an item
 
+_DOUBLE_SUFFIXES = ".eds.json", ".mrs.json", ".dmrs.json"
 _COMPRESSORS: dict[str, Callable[[IO[bytes], str], Any]] = {
     # Without a name and a time in the header, equal graphs give equal bytes.
     ".gz": lambda stream, mode: gzip.GzipFile("", mode, fileobj=stream, mtime=0),
@@ -36,7 +37,7 @@ def format_suffix(path: str) -> str:
     """The suffix that names the format: `.mrp` for `DEV.MRP.gz`."""
     name = Path(path.lower())
     plain = name.stem if name.suffix in _COMPRESSORS else name.name
-    return ".eds.json" if plain.endswith(".eds.json") else Path(plain).suffix
+    return next(filter(plain.endswith, _DOUBLE_SUFFIXES), Path(plain).suffix)
 
 
 def check_readable(path: str) -> None:

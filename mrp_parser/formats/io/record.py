@@ -1,5 +1,6 @@
 """The items of a file, which know their place in it before and after they are decoded."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby
@@ -13,6 +14,7 @@ from mrp_parser.graphs.graph import Graph
 RecordParser = Callable[
     [str, str, int, str], Graph
 ]  # of a record's text, path, line and default id
+_LONGEST_CLOSING = 20
 
 
 class Item(NamedTuple):
@@ -72,6 +74,17 @@ def blocks(
     for item, run in groupby(lines, key=itemgetter(0)):
         line, text = joined(line[1:] for line in run)
         yield Record(path, line, text, parse, str(item))
+
+
+def delimited(
+    path: str, opening: re.Pattern[str], closing: re.Pattern[str]
+) -> Iterator[tuple[int, int, str]]:
+    """The lines of a file for `blocks`. Either pattern parts items, since one may be damaged."""
+    item, is_closed = 0, True
+    for number, line in files.filled_lines(path):
+        item += is_closed or bool(opening.match(line))
+        is_closed = bool(closing.search(line.rstrip()[-_LONGEST_CLOSING:]))
+        yield item, number, line
 
 
 def joined(lines: Iterable[tuple[int, str]]) -> tuple[int, str]:
