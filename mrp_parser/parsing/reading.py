@@ -7,7 +7,7 @@ from itertools import groupby
 
 from mrp_parser import formats
 from mrp_parser.errors import InputError
-from mrp_parser.formats import mrp, text
+from mrp_parser.formats import mrp, profile, text
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.record import Item, Outcome, Record, refused
 from mrp_parser.parsing import items, prose
@@ -32,6 +32,8 @@ def records(path: str, format: str | None = None) -> Iterator[Record]:
     format = formats.format_of(path, format)
     if format == "text":
         return (Record(path, number, line, text.parse_line) for number, line in files.lines(path))
+    if format == "profile":
+        return profile.sentences(path)
     if format not in formats.FORMATS:
         raise InputError(f"{format} holds no sentences", path)
     # Unlike `formats.records`, this lets one of many files be empty.
