@@ -12,6 +12,7 @@ from mrp_parser.errors import printable
 
 if TYPE_CHECKING:
     from mrp_parser.formats.io.bad_items import BadItems
+from mrp_parser.graphs.meaning import View
 
 
 def add_input_format(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +36,32 @@ def add_output(parser: argparse.ArgumentParser) -> None:
         choices=formats.OUTPUTS,
         help="the format of the output (default: by its suffix, or mrp)",
     )
+
+
+def add_view(parser: argparse.ArgumentParser) -> None:
+    view = parser.add_mutually_exclusive_group()
+    view.add_argument(
+        "--properties",
+        action="store_true",
+        help="give EDS the tense, number and other properties of MRP 2020",
+    )
+    view.add_argument(
+        "--full", action="store_true", help="give EDS all that an MRS holds, scope included"
+    )
+    parser.add_argument(
+        "--erg-anchors",
+        action="store_true",
+        help="anchor EDS as the ERG does, without a word's punctuation",
+    )
+
+
+def view(args: argparse.Namespace, format: str) -> View:
+    """A format that needs full graphs has its own properties and anchors."""
+    from mrp_parser import formats
+
+    if format in formats.FULL_FORMATS:
+        return View()
+    return View(args.properties, args.full, args.erg_anchors)
 
 
 def at_least(least: int) -> Callable[[str], int]:

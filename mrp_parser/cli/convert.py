@@ -11,7 +11,7 @@ from mrp_parser.formats import anchoring, profile, sdp
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.record import Item
-from mrp_parser.graphs import meaning, validation
+from mrp_parser.graphs import validation
 from mrp_parser.graphs.graph import Graph, same_framework
 
 
@@ -37,20 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the sentences, for formats that lack them: an id, a tab and the text on each line",
     )
-    view = parser.add_mutually_exclusive_group()
-    view.add_argument(
-        "--properties",
-        action="store_true",
-        help="give EDS the tense, number and other properties of MRP 2020",
-    )
-    view.add_argument(
-        "--full", action="store_true", help="keep all of an MRS or DMRS in MRP, scope included"
-    )
-    parser.add_argument(
-        "--erg-anchors",
-        action="store_true",
-        help="anchor EDS as the ERG does, without a word's punctuation",
-    )
+    common.add_view(parser)
     parser.add_argument(
         "--skeleton",
         metavar="PROFILE",
@@ -74,9 +61,8 @@ def _items(args: argparse.Namespace, format: str, bad: BadItems) -> Iterator[Ite
     """The chosen graphs, with what MRP needs and other formats leave unsaid."""
     texts = _texts(args.texts) if args.texts else None
     sdp_framework, found = args.framework, set()
-    needs_full = format in formats.FULL_FORMATS
-    full = needs_full or args.full or args.properties
-    for record in formats.graph_records(args.input, args.input_format, full=full):
+    view = common.view(args, format)
+    for record in formats.graph_records(args.input, args.input_format):
         with bad.skipping(record):
             graph = record.graph()
             if not _is_wanted(graph, args):
@@ -88,20 +74,13 @@ def _items(args: argparse.Namespace, format: str, bad: BadItems) -> Iterator[Ite
                 if graph.id not in texts:
                     raise InputError(f"{args.texts} has no text for it", graph_id=graph.id)
                 graph = anchoring.with_text(graph, texts[graph.id])
-            if not needs_full:
-                graph = _view(graph, args)
             found.add(graph.id if args.id else "")
-            yield Item(graph, record.path, record.line)
+            yield Item(view.of(graph), record.path, record.line)
     # Raised here, these keep an earlier output.
     for missing in (name for name in args.id if name not in found):
         raise InputError(f"has no good graph with the id {missing!r}", args.input)
     if not found:
         raise InputError(f"has no {args.framework or 'good'} graphs", args.input)
-
-
-def _view(graph: Graph, args: argparse.Namespace) -> Graph:
-    graph = meaning.with_erg_anchors(graph) if args.erg_anchors else graph
-    return meaning.with_properties(graph) if args.properties else graph
 
 
 def _is_wanted(graph: Graph, args: argparse.Namespace) -> bool:

@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     common.add_input_format(parser)
     common.add_output(parser)
+    common.add_view(parser)
     parser.add_argument(
         "--split-sentences", action="store_true", help="take running prose, not a sentence a line"
     )
@@ -102,6 +103,8 @@ def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
     files.refuse_overwriting(output, *args.files, args.encoder or args.model)
     format = formats.output_format(output, args.output_format)
     check_confidence(args.confidence, format)
+    if args.confidence and args.full:
+        raise UsageError("--full adds edges that have no confidence; give one or the other")
     return settings, format
 
 
@@ -109,6 +112,7 @@ def _parsed(args: argparse.Namespace, settings: Settings, format: str) -> Iterat
     """A generator, so that the output is opened before the model loads."""
     parser = loading.load(settings)
     parser.check_output(format)
+    parser.check_view(common.view(args, format))
     sentences = _sentences(args)
     paced = sentences if all(map(_is_file, args.files)) else items.with_pauses(sentences)
     for batch in items.batches(paced, args.batch_size):
@@ -116,7 +120,7 @@ def _parsed(args: argparse.Namespace, settings: Settings, format: str) -> Iterat
 
 
 def _run_on_cluster(args: argparse.Namespace, settings: Settings, output: str, format: str) -> int:
-    job = cluster.Job.of(settings, args.confidence, args.n_best, format)
+    job = cluster.Job.of(settings, args.confidence, args.n_best, format, common.view(args, format))
     path = Path(output)
     is_stream = output == STANDARD_STREAM or path.is_char_device() or path.is_fifo()
     with (
@@ -152,6 +156,7 @@ def _write(
     )
     can_count = STANDARD_STREAM not in args.files and all(map(_is_file, args.files))
     total = sum(1 for _ in _sentences(args)) if shown and can_count and not args.n_best else None
+    view = common.view(args, format)
     beside_bar = tqdm.external_write_mode
     bad = BadItems(beside_bar(sys.stderr)(common.report), beside_bar(sys.stderr)(common.warn))
 
@@ -159,12 +164,18 @@ def _write(
 
         def outcomes() -> Iterator[Outcome]:
             # A loop over the batches would keep each one in memory while the next is parsed.
-            for outcome in chain.from_iterable(batches):
+            for outcome in items.viewed(chain.from_iterable(batches), view):
                 yield outcome
                 bar.update()
 
-        bad.write(outcomes(), output, format)
+        bad.write(outcomes(), output, format, _skeleton(args))
     return common.status(bad)
+
+
+def _skeleton(args: argparse.Namespace) -> str | None:
+    """The profile whose items the graphs belong to, if the input is one."""
+    is_whole = len(args.files) == 1 and not args.split_sentences
+    return args.files[0] if is_whole and formats.profile.is_profile(args.files[0]) else None
 
 
 def _is_file(path: str) -> bool:

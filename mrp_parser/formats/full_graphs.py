@@ -96,6 +96,7 @@ def to_mrs(graph: Graph) -> MRS:
 def to_dmrs(graph: Graph, *, tag_unknown_words: bool = True) -> DMRS:
     """With the ERG's anchors and its names for unknown words. Raises `ValueError` if not full."""
     capacity.check_framework("dmrs", graph.framework)
+    graph = meaning.full(graph)
     if graph.nodes and not meaning.is_full(graph):
         raise ValueError(
             "MRS and DMRS need a full graph, with types and scope labels, and this EDS has none"

@@ -6,12 +6,15 @@ A full graph adds three things to a plain EDS graph:
   as `("TENSE", "past")` and `("PROG", "-")`.
 - An edge that is also a DMRS link has the attribute `scope`.
 - Each MOD/EQ link is an edge with the label `MOD`.
+
+A smaller view keeps all that in `Graph.additions`, as a parser's graphs do, so `full` restores it.
 """
 
 import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from mrp_parser.graphs.graph import Additions, Anchor, Edge, Graph, NamedValues, Node
 
@@ -55,14 +58,50 @@ def scope_of(edge: Edge) -> str | None:
     return next((str(value) for name, value in edge.attributes if name == SCOPE), None)
 
 
+def full(graph: Graph) -> Graph:
+    """With its additions as properties, attributes and edges. Without any, it stays as it is."""
+    if graph.additions is None:
+        return graph
+    variables, scopes, modifications = graph.additions
+    ids = {node.id for node in graph.nodes}  # the graph may have been edited since
+
+    def with_variable(node: Node) -> Node:
+        constant = [(CARG, value) for name, value in node.properties if name.lower() == CARG]
+        return node._replace(properties=(*constant, *variables.get(node.id, ())))
+
+    def with_scope(edge: Edge) -> Edge:
+        scope = scopes.get(edge[:3])
+        return edge._replace(attributes=((SCOPE, scope),)) if scope else edge
+
+    links = [Edge(*ends, MOD, ((SCOPE, EQ),)) for ends in modifications if ids.issuperset(ends)]
+    return replace(
+        graph,
+        nodes=tuple(map(with_variable, graph.nodes)),
+        edges=(*map(with_scope, graph.edges), *links),
+        additions=None,
+    )
+
+
 def plain(graph: Graph) -> Graph:
     """The EDS of MRP 2019, whose only property is `carg`. Only a full graph changes."""
     return _view(graph, _constant)
 
 
 def with_properties(graph: Graph) -> Graph:
-    """The EDS of MRP 2020, with `CARG` and the `MARKED` values. Only a full graph changes."""
-    return _view(graph, _marked)
+    """The EDS of MRP 2020, with `CARG` and the `MARKED` values, if the graph has those."""
+    return _view(full(graph), _marked)
+
+
+class View(NamedTuple):
+    """The shape in which a user wants EDS graphs."""
+
+    properties: bool = False
+    full: bool = False
+    erg_anchors: bool = False
+
+    def of(self, graph: Graph) -> Graph:
+        graph = with_erg_anchors(graph) if self.erg_anchors else graph
+        return full(graph) if self.full else with_properties(graph) if self.properties else graph
 
 
 def _constant(properties: NamedValues) -> NamedValues:
@@ -122,7 +161,7 @@ def with_erg_anchors(graph: Graph) -> Graph:
     if graph.framework != "eds" or not (text := graph.input):
         return graph
     # The subject of a command has no word, and spans the phrase.
-    unspoken = {node.id for node in graph.nodes if ("PT", "zero") in node.properties}
+    unspoken = {node.id for node in full(graph).nodes if ("PT", "zero") in node.properties}
     unspoken |= {e.source for e in graph.edges if e.label == BV and e.target in unspoken}
     nodes = [
         node._replace(anchors=(_bare(node.anchors[0], text),))

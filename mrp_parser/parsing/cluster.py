@@ -20,6 +20,7 @@ from mrp_parser import __version__
 from mrp_parser.archives import default_model
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.io.record import Outcome
+from mrp_parser.graphs.meaning import View
 from mrp_parser.parsing import loading, shards
 from mrp_parser.parsing.settings import Settings
 from mrp_parser.parsing.shards import Shards
@@ -44,18 +45,21 @@ class Job:
     confidence: bool
     n_best: int | None
     format: str
+    view: View
     model: str  # its digest
     version: str = __version__
 
     @classmethod
-    def of(cls, settings: Settings, confidence: bool, n_best: int | None, format: str) -> Self:
+    def of(
+        cls, settings: Settings, confidence: bool, n_best: int | None, format: str, view: View
+    ) -> Self:
         if not settings.is_default:
             settings = replace(settings, archive=os.path.abspath(settings.archive))
         elif settings.encoder:
             settings = replace(
                 settings, encoder=str(Path(settings.encoder).expanduser().absolute())
             )
-        return cls(settings, confidence, n_best, format, _digest(settings))
+        return cls(settings, confidence, n_best, format, view, _digest(settings))
 
 
 class _Task(NamedTuple):
@@ -145,6 +149,7 @@ def _work(job: Job, batch: list[Outcome]) -> list[Outcome]:
     with _LOADING:
         parser = _parser(job)
     parser.check_output(job.format)
+    parser.check_view(job.view)
     return parser.parse_batch(batch, job.confidence, job.n_best)
 
 

@@ -8,6 +8,7 @@ from threading import Thread
 from mrp_parser.errors import InputError
 from mrp_parser.formats.io.record import Item, Outcome
 from mrp_parser.graphs.graph import Graph, Token
+from mrp_parser.graphs.meaning import View
 
 MAX_TOKENS = 5_000
 MAX_CHARACTERS = 50_000
@@ -22,7 +23,9 @@ _SPLIT_IT = "split it into sentences (--split-sentences)"
 
 def admit(graph: Graph, path: str | None = None, line: int | None = None) -> Outcome:
     """The sentence of `graph`, without any analysis, or the reason why it cannot be parsed."""
-    item = Item(replace(graph, framework=None, nodes=(), edges=(), tops=()), path, line)
+    item = Item(
+        replace(graph, framework=None, nodes=(), edges=(), tops=(), additions=None), path, line
+    )
     if graph.input is None:
         return item.error('there is no "input" text')
     if len(graph.input) > MAX_CHARACTERS:
@@ -46,6 +49,13 @@ def check_tokens(item: Item, tokens: Sequence[Token]) -> None:
 def set_aside(error: InputError) -> InputError:
     """A copy without the traceback, which would keep the whole bad line in memory."""
     return InputError(*error.args)
+
+
+def viewed(outcomes: Iterable[Outcome], view: View) -> Iterator[Outcome]:
+    for outcome in outcomes:
+        yield (
+            outcome._replace(graph=view.of(outcome.graph)) if isinstance(outcome, Item) else outcome
+        )
 
 
 def batches(outcomes: Iterable[Outcome | None], size: int) -> Iterator[list[Outcome]]:

@@ -13,6 +13,7 @@ from mrp_parser.errors import InputError, MrpParserError, OnError
 from mrp_parser.formats import capacity
 from mrp_parser.formats.io.record import Item, Outcome
 from mrp_parser.graphs.graph import Graph
+from mrp_parser.graphs.meaning import View
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.network import Inputs, Network
 from mrp_parser.parsing import items
@@ -51,21 +52,27 @@ class Parser:
         self._beam = beam
         self._environment = environment
 
-    def parse(self, sentence: str | Graph, *, confidence: bool = False) -> Graph:
+    def parse(
+        self, sentence: str | Graph, *, confidence: bool = False, properties: bool = False
+    ) -> Graph:
         """The graph of one sentence. For more than a few, `parse_many` is much faster."""
-        return next(self.parse_many([sentence], confidence=confidence))
+        return next(self.parse_many([sentence], confidence=confidence, properties=properties))
 
-    def n_best(self, sentence: str | Graph, n: int, *, confidence: bool = False) -> list[Graph]:
+    def n_best(
+        self, sentence: str | Graph, n: int, *, confidence: bool = False, properties: bool = False
+    ) -> list[Graph]:
         """Up to `n` graphs, the likeliest first. `metadata["log_probability"]` says how likely."""
         check_width("n", n)
+        self.check_view(view := View(properties))
         admitted = items.admit(_as_graph(sentence, 1))
-        return list(_graphs(self.parse_batch([admitted], confidence, n), None))
+        return list(map(view.of, _graphs(self.parse_batch([admitted], confidence, n), None)))
 
     def parse_many(
         self,
         sentences: Iterable[str | Graph],
         *,
         confidence: bool = False,
+        properties: bool = False,
         batch_size: int = items.BATCH_SIZE,
         on_error: OnError | None = None,
     ) -> Iterator[Graph]:
@@ -73,16 +80,18 @@ class Parser:
 
         A string's id is its position, from 1, and a line end or a BOM is no part of it. A `Graph`
         gives its id, text and tokens. With `confidence`, `metadata["confidence"]` has a
-        probability for each node and edge. A sentence that is refused raises `InputError` in its
-        turn, or is passed to `on_error`.
+        probability for each node and edge. With `properties`, an EDS's nodes have their tense,
+        number and the like. A sentence that is refused raises `InputError` in its turn, or is
+        passed to `on_error`.
         """
         if isinstance(sentences, str):
             raise TypeError("parse_many takes several sentences; for one, call parse")
         if batch_size < 1:
             raise MrpParserError(f"batch_size must be at least 1, not {batch_size}")
+        self.check_view(view := View(properties))
         admitted = (items.admit(_as_graph(s, number)) for number, s in enumerate(sentences, 1))
         parsed = (self.parse_batch(b, confidence) for b in items.batches(admitted, batch_size))
-        return _graphs(chain.from_iterable(parsed), on_error)
+        return map(view.of, _graphs(chain.from_iterable(parsed), on_error))
 
     def check_output(self, format: str) -> None:
         """Refuse a format that could hold none of this model's graphs."""
@@ -90,6 +99,15 @@ class Parser:
             capacity.check_framework(format, self._inventory.framework.graph_framework)
         except ValueError as error:
             raise MrpParserError(f"the model's graphs cannot be written: {error}") from None
+        self.check_view(View(full=format in capacity.FULL_FORMATS))
+
+    def check_view(self, view: View) -> None:
+        """Refuse a shape of graph that needs more than this model predicts."""
+        if (view.properties or view.full) and not self._inventory.variables:
+            raise MrpParserError(
+                "the model predicts no types, properties or scope, as it was not trained on full"
+                " EDS graphs"
+            )
 
     def parse_batch(
         self, batch: Sequence[Outcome], confidence: bool = False, n_best: int | None = None

@@ -16,6 +16,7 @@ from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats import mrp
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.record import Item, Outcome
+from mrp_parser.graphs import meaning
 
 _SUFFIX = ".shard"
 
@@ -67,11 +68,11 @@ def _to_json(outcome: Outcome) -> list[Any]:
         return [None, *outcome.args]
     # The metadata goes apart, because MRP adds fields of its own to it.
     graph, path, line = outcome
-    return [mrp.to_json(graph), dict(graph.metadata), path, line]
+    return [mrp.to_json(meaning.full(graph)), dict(graph.metadata), path, line]
 
 
 def _from_json(graph: dict[str, Any] | None, *rest: Any) -> Outcome:
     if graph is None:
         return InputError(*rest)
     metadata, *place = rest
-    return Item(replace(mrp.from_json(graph, ""), metadata=metadata), *place)
+    return Item(replace(meaning.plain(mrp.from_json(graph, "")), metadata=metadata), *place)

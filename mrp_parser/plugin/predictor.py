@@ -14,6 +14,7 @@ from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats import mrp
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.record import Item, Outcome
+from mrp_parser.graphs.meaning import View
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.parsing import items, reading
 from mrp_parser.parsing.settings import check_confidence
@@ -30,6 +31,7 @@ class GraphPredictor(Predictor):
     # Parameters
 
     confidence : give each node and edge a probability.
+    properties : give an EDS's nodes their tense, number and the like.
     """
 
     _dataset_reader: GraphReader
@@ -38,11 +40,17 @@ class GraphPredictor(Predictor):
     default_batch_size = items.BATCH_SIZE
 
     def __init__(
-        self, model: GraphParser, dataset_reader: GraphReader, confidence: bool = False
+        self,
+        model: GraphParser,
+        dataset_reader: GraphReader,
+        confidence: bool = False,
+        properties: bool = False,
     ) -> None:
         super().__init__(model, dataset_reader)
         self._parser = model.parser(dataset_reader)
         self._confidence = confidence
+        self._view = View(properties)
+        self._parser.check_view(self._view)
 
     def predict(self, sentence: str) -> JsonDict:
         return self.predict_json({"input": sentence})
@@ -64,7 +72,9 @@ class GraphPredictor(Predictor):
         def parsed() -> Iterator[Outcome]:
             read = self._dataset_reader.records if use_dataset_reader else reading.records
             for batch in items.batches(reading.sentences(read(path)), batch_size):
-                outcomes = self._parser.parse_batch(batch, self._confidence)
+                outcomes = items.viewed(
+                    self._parser.parse_batch(batch, self._confidence), self._view
+                )
                 for given, outcome in zip(batch, outcomes, strict=True):
                     if show and isinstance(given, Item) and isinstance(outcome, Item):
                         show(mrp.to_json(given.graph), mrp.to_json(outcome.graph))
@@ -110,7 +120,7 @@ class GraphPredictor(Predictor):
 
     def _parse(self, sentences: list[Sentence]) -> list[JsonDict]:
         parsed = self._parser.parse_sentences(sentences, self._confidence)
-        return [mrp.to_json(graph) for (graph,) in parsed]
+        return [mrp.to_json(self._view.of(graph)) for (graph,) in parsed]
 
     @overrides
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:

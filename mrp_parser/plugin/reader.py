@@ -85,7 +85,7 @@ class GraphReader(DatasetReader):
     def _own_records(self, path: str) -> Iterator[formats.Record]:
         """A file may mix frameworks, as the shared tasks' do. It must not be all foreign."""
         own, foreign, found = self._framework.graph_framework, None, False
-        for record in formats.records(path, self._format, full=True):
+        for record in formats.records(path, self._format):
             try:
                 graph = record.graph()
             except InputError:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.graphs import meaning
 from mrp_parser.graphs.graph import OTHER_NAMES, Graph, same_framework
 from mrp_parser.scoring.realignment import realigned, same_text
 
@@ -54,7 +55,7 @@ def pair_off(
         elif partner := _take_partner(key, unpaired):
             if partner.input and graph.input and not same_text(partner.input, graph.input):
                 notes.other_text.append(name(graph))
-            yield partner, graph
+            yield comparable(partner, graph)
         else:
             notes.surplus.append(name(graph))
         seen.add(key)
@@ -64,7 +65,14 @@ def pair_off(
     notes.repeated += map(name, repeated.values())
     for graph in unpaired.values():
         notes.missing.append(name(graph))
-        yield graph, Graph(graph.id)
+        yield comparable(graph, Graph(graph.id))
+
+
+def comparable(gold: Graph, system: Graph) -> tuple[Graph, Graph]:
+    """A full EDS graph counts as its plain view, unless the other is full too."""
+    if meaning.is_full(gold) and meaning.is_full(system):
+        return gold, system
+    return meaning.plain(gold), meaning.plain(system)
 
 
 def on_gold_text(gold: Graph, system: Graph) -> Graph:
