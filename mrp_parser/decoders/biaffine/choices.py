@@ -23,13 +23,24 @@ class Change(NamedTuple):
     option: int
 
 
-def changes_within(margin: float, log_probabilities: Floats, chosen: Ids) -> list[Change]:
-    """Of the options (choices, options), those that trail the `chosen` ones by little."""
+def cheapest_changes(
+    log_probabilities: Floats, chosen: Ids, count: int, margin: float
+) -> list[Change]:
+    """Of the options (choices, options), up to `count` that trail the `chosen` ones the least.
+
+    The count matters with flat scores, where millions of options lie within the `margin`.
+    """
+    if not count:
+        return []
     rows = numpy.arange(len(chosen))
-    costs = log_probabilities[rows, chosen][:, None] - log_probabilities
-    costs[rows, chosen] = numpy.inf
-    choices, options = numpy.nonzero((costs >= 0) & (costs < margin))
-    return list(map(Change, costs[choices, options].tolist(), choices.tolist(), options.tolist()))
+    table = log_probabilities[rows, chosen][:, None] - log_probabilities
+    table[rows, chosen] = numpy.inf
+    # An option that beats the chosen one was passed over for a constraint.
+    places = numpy.flatnonzero((table >= 0) & (table < margin))
+    if len(places) > count:
+        places = places[table.take(places).argpartition(count)[:count]]
+    choices, options = numpy.divmod(places, table.shape[1])
+    return list(map(Change, table.take(places).tolist(), choices.tolist(), options.tolist()))
 
 
 def cheapest_sets(

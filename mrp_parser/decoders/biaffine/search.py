@@ -5,6 +5,7 @@ rest of a beam is filled with variants that change a few of those. A hypothesis 
 behind the best is dropped.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
@@ -15,7 +16,7 @@ from more_itertools import constrained_batches, map_reduce
 
 from mrp_parser.arrays import Floats, Ids, log_softmax
 from mrp_parser.decoders.biaffine import constraints
-from mrp_parser.decoders.biaffine.choices import Change, changes_within, cheapest_sets
+from mrp_parser.decoders.biaffine.choices import Change, cheapest_changes, cheapest_sets
 from mrp_parser.decoders.biaffine.constraints import Binding
 from mrp_parser.decoders.biaffine.queries import (
     ARCS,
@@ -59,14 +60,17 @@ _Apply = Callable[[Hypothesis, Sequence[Change]], Hypothesis | None]
 
 
 class BeamSearch:
+    """Each segment has a beam of its own, and is known by its first word."""
+
     def __init__(
         self, batch: EncodedBatch, supertags: Supertags, binding: Binding | None, search: Search
     ) -> None:
         self._batch = batch
         self._supertags = supertags
         self._binding = binding
-        # Twice as wide as the list, since several hypotheses can be one graph.
-        self._width = max(search.beam, 2 * (search.n_best or 0))
+        self._search = search
+        self._widths: dict[int, int] = {}  # by segment, once the sentences are cut
+        self._openers: set[int] = set()  # the segments that open a sentence
         self._margin = _WIDE_MARGIN if search.n_best else _MARGIN
         # Other supertags often win once their arcs are scored. Other arcs and spans serve a list.
         self._varies_pointers = bool(search.n_best)
@@ -81,26 +85,44 @@ class BeamSearch:
         finished = self._fill(self._options(linked, self._span_options), _change_spans)
         return map_reduce(finished, lambda hypothesis: hypothesis.segment.start)
 
+    def _width(self, segment_count: int) -> int:
+        """Of the beams of one sentence.
+
+        They hold twice as many hypotheses as a list needs, since several can be one graph. Segments
+        share that number, since their runners-up combine.
+        """
+        return max(self._search.beam, 2 * math.ceil((self._search.n_best or 0) / segment_count))
+
+    def _changes(self, segment: Segment, scores: Floats, chosen: Ids) -> list[Change]:
+        """As many as its beam has room for. `scores` have one more axis, for the options."""
+        by_choice = scores.reshape(chosen.size, -1)
+        room = self._widths[segment.start] - 1
+        return cheapest_changes(by_choice, chosen.ravel(), room, self._margin)
+
     def _fill(self, options: Iterable[_Options], apply: _Apply) -> list[Hypothesis]:
         """The hypotheses of all beams after a stage."""
-        beams = map_reduce(options, lambda option: option.best.segment.start)
-        return [
-            h for beam in beams.values() for h in islice(self._variants(beam, apply), self._width)
-        ]
+        hypotheses: list[Hypothesis] = []
+        for start, beam in map_reduce(options, lambda option: option.best.segment.start).items():
+            width = self._widths[start]
+            hypotheses += islice(self._variants(beam, width, apply), width)
+        return hypotheses
 
-    def _variants(self, beam: Sequence[_Options], apply: _Apply) -> Iterator[Hypothesis]:
+    def _variants(
+        self, beam: Sequence[_Options], width: int, apply: _Apply
+    ) -> Iterator[Hypothesis]:
         """In order, and built only when they are asked for."""
         variants = [
             (best.score - cost, best, chosen)
             for best, changes in beam
-            for cost, chosen in cheapest_sets(changes, self._width, self._margin)
+            for cost, chosen in cheapest_sets(changes, width, self._margin)
         ]
         variants.sort(key=itemgetter(0), reverse=True)
         floor = max(option.best.score for option in beam) - self._margin
         for score, best, changes in variants:
             if score < floor:
                 return
-            if variant := apply(best, changes) if changes else best:
+            variant = apply(best, changes) if changes else best
+            if variant is not None:
                 yield variant._replace(score=score)
 
     def _options(
@@ -120,24 +142,21 @@ class BeamSearch:
             first = group[0].start
             (answer,) = self._batch.score(SUPERTAGS, slice(first, group[-1].stop))
             scores = log_softmax(answer)
-            best, best_scores = scores.argmax(axis=1), scores.max(axis=1)
             for sentence in group:
-                counts = self._supertags.vertex_counts[
-                    best[sentence.start - first : sentence.stop - first]
-                ]
-                for words in cut(counts):
-                    start = sentence.start + words.start
-                    rows = slice(start - first, start - first + len(words))
-                    segment = self._supertags.segment(start, best[rows])
-                    hypothesis = Hypothesis(
-                        segment, float(best_scores[rows].sum()), best_scores[rows]
-                    )
-                    changes = (
-                        changes_within(self._margin, scores[rows], best[rows])
-                        if self._width > 1
-                        else ()
-                    )
-                    yield _Options(hypothesis, changes)
+                own = scores[sentence.start - first : sentence.stop - first]
+                yield from self._tagged_segments(sentence.start, own)
+
+    def _tagged_segments(self, start: int, scores: Floats) -> Iterator[_Options]:
+        """Of the sentence that begins at `start`. `scores` are (words, supertags)."""
+        best, best_scores = scores.argmax(axis=1), scores.max(axis=1)
+        word_ranges = cut(self._supertags.vertex_counts[best])
+        self._openers.add(start)
+        for words in word_ranges:
+            rows = slice(words.start, words.stop)
+            segment = self._supertags.segment(start + words.start, best[rows])
+            self._widths[segment.start] = self._width(len(word_ranges))
+            hypothesis = Hypothesis(segment, float(best_scores[rows].sum()), best_scores[rows])
+            yield _Options(hypothesis, self._changes(segment, scores[rows], best[rows]))
 
     def _change_supertags(self, hypothesis: Hypothesis, changes: Sequence[Change]) -> Hypothesis:
         start, supertags, *_ = hypothesis.segment
@@ -168,16 +187,19 @@ class BeamSearch:
         )
         if not self._varies_pointers:
             return _Options(best)
-        changes = changes_within(self._margin, scores.reshape(targets.size, -1), targets.ravel())
-        other_tops = changes_within(self._margin, top_scores[None], numpy.array([top]))
-        return _Options(best, changes + [change._replace(choice=_TOP) for change in other_tops])
+        changes = self._changes(best.segment, scores, targets)
+        # A sentence keeps only its first top, so another in a later segment is the same graph.
+        if best.segment.start in self._openers:
+            other_tops = self._changes(best.segment, top_scores, numpy.array([top]))
+            changes += [change._replace(choice=_TOP) for change in other_tops]
+        return _Options(best, changes)
 
     def _change_arcs(self, hypothesis: Hypothesis, changes: Sequence[Change]) -> Hypothesis | None:
         segment = hypothesis.segment
         top = next((change.option for change in changes if change.choice == _TOP), segment.top)
         others = [change for change in changes if change.choice != _TOP]
         targets, scores = _changed(segment.targets, hypothesis.target_scores, others)
-        targets[targets == len(targets)] = NONE
+        targets[targets == len(targets)] = NONE  # the last column of the scores
         binding = self._binding and self._binding.among(segment.numbered_kinds)
         if not constraints.is_as_coherent(targets, segment.targets, binding):
             return None
@@ -190,20 +212,20 @@ class BeamSearch:
         query = ArcQuery.of([hypothesis.segment for hypothesis in group])
         (answer,) = self._batch.score(SPANS, query)
         scores = log_softmax(answer, query.vertices.allowed_ends())
-        by_row = scores, scores.argmax(axis=3), scores.max(axis=3)
-        for hypothesis, *padded in zip(group, *by_row, strict=True):
-            own, spans, chosen = (array[: len(hypothesis.segment.hosts)] for array in padded)
-            best = hypothesis._replace(
-                segment=hypothesis.segment._replace(spans=spans),
-                score=hypothesis.score + float(chosen.sum()),
-                span_scores=chosen,
-            )
-            if self._varies_pointers:
-                yield _Options(
-                    best, changes_within(self._margin, own.reshape(spans.size, -1), spans.ravel())
-                )
-            else:
-                yield _Options(best)
+        for hypothesis, padded in zip(group, scores, strict=True):
+            yield self._with_spans(hypothesis, padded[: len(hypothesis.segment.hosts)])
+
+    def _with_spans(self, hypothesis: Hypothesis, scores: Floats) -> _Options:
+        """`scores` are (vertices, 2, words)."""
+        spans, chosen = scores.argmax(axis=2), scores.max(axis=2)
+        best = hypothesis._replace(
+            segment=hypothesis.segment._replace(spans=spans),
+            score=hypothesis.score + float(chosen.sum()),
+            span_scores=chosen,
+        )
+        if not self._varies_pointers:
+            return _Options(best)
+        return _Options(best, self._changes(best.segment, scores, spans))
 
 
 def _change_spans(hypothesis: Hypothesis, changes: Sequence[Change]) -> Hypothesis:
