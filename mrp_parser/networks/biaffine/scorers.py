@@ -148,11 +148,18 @@ class SpanScorer(nn.Module, FromParams, Growing):
         vectors = self.vertices(vertices, self._arc_bias(targets))
         places = torch.arange(vertices.words.size(1), device=targets.device)
         distances = distance_ids(vertices.hosts, places.unsqueeze(0))
-        both = self.queries(vectors), self.keys(vertices.words), self.by_distance(vectors)
-        ends = zip(*(part.chunk(2, dim=2) for part in both), strict=True)
-        scores = torch.cat([pointer_scores(q, k, own, distances) for q, k, own in ends], dim=2)
+        scores = self._end_scores(vectors, vertices.words, distances)
         landmarks = on_device(query.landmarks, targets.device)
-        return [scores.scatter_add(3, *self._landmark_scores(vectors, targets, landmarks))]
+        landmark_words, landmark_scores = self._landmark_scores(vectors, targets, landmarks)
+        return [scores.scatter_add(3, landmark_words, landmark_scores)]
+
+    def _end_scores(self, vectors: Tensor, words: Tensor, distances: Tensor) -> Tensor:
+        """(segments, vertices, 2, words): the first and the last word each have a pointer."""
+        queries = self.queries(vectors).chunk(2, dim=2)
+        keys = self.keys(words).chunk(2, dim=2)
+        by_distance = self.by_distance(vectors).chunk(2, dim=2)
+        ends = zip(queries, keys, by_distance, strict=True)
+        return torch.cat([pointer_scores(*end, distances) for end in ends], dim=2)
 
     def _arc_bias(self, targets: Tensor) -> Tensor:
         """(segments, vertices, vertices, heads)"""
