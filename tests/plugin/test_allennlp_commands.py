@@ -108,15 +108,23 @@ def test_a_killed_run_is_finished_from_where_it_stopped(archive):
     assert earlier == [True, False]
 
 
-def test_recovery_gives_the_very_model_of_an_unbroken_run(
-    configs, tiny_overrides, tmp_path, monkeypatch
-):
+@pytest.fixture(params=["eds_stack_lstm", "eds_biaffine"])
+def family(request, configs, tiny_overrides):
+    """A config of each family, and the overrides that make it tiny."""
+    overrides = dict(tiny_overrides)
+    if request.param == "eds_biaffine":
+        del overrides["model.state_encoder.hidden_dim"]
+    return configs / f"{request.param}.jsonnet", overrides
+
+
+def test_recovery_gives_the_very_model_of_an_unbroken_run(family, tmp_path, monkeypatch):
     import_plugins()
     # Training would otherwise take over the logging of all later tests.
     monkeypatch.setattr("allennlp.common.logging.prepare_global_logging", lambda *_, **__: None)
+    config, tiny_overrides = family
     overrides = tiny_overrides | {"trainer.num_epochs": 2, "dataset_reader.max_instances": 6}
     overrides["trainer.validation_metric"] = "-loss"
-    params = Params.from_file(configs / "eds_stack_lstm.jsonnet", overrides)
+    params = Params.from_file(config, overrides)
     unbroken = train_model(params.duplicate(), tmp_path / "unbroken").state_dict()
     # Each epoch dies after its checkpoint is saved, and before its weights are kept as the best.
     with monkeypatch.context() as patch:
@@ -130,9 +138,8 @@ def test_recovery_gives_the_very_model_of_an_unbroken_run(
     torch.testing.assert_close(recovered, unbroken, rtol=0, atol=0)
 
 
-def test_two_processes_report_what_one_would_measure(
-    configs, tiny_overrides, eds_fixtures, tmp_path
-):
+def test_two_processes_report_what_one_would_measure(family, eds_fixtures, tmp_path):
+    config, tiny_overrides = family
     # The processes take turns, so one gets all the long sentences, and many more batches.
     graphs = sorted(formats.read(eds_fixtures / "train.mrp"), key=lambda graph: len(graph.input))
     data, dev = str(tmp_path / "train.mrp"), str(tmp_path / "dev.mrp")
@@ -149,7 +156,7 @@ def test_two_processes_report_what_one_would_measure(
         "data_loader.batch_sampler.max_pieces": 60,
         "validation_data_loader.batch_size": 1,
     }
-    train(configs / "eds_stack_lstm.jsonnet", tmp_path / "run", overrides, timeout=600)
+    train(config, tmp_path / "run", overrides, timeout=600)
     reported = json.loads((tmp_path / "run" / "metrics.json").read_text())
     measured = evaluate_from_archive(tmp_path / "run" / "model.tar.gz", dev)
     assert measured["mrp_f1"] > 0.3

@@ -11,7 +11,7 @@ from torch.overrides import TorchFunctionMode
 from mrp_parser.errors import MrpParserError
 from mrp_parser.graphs.validation import problems
 
-CONFIGS = ["eds_stack_lstm", "eds_hit_scir", "eds_stack_transformer"]
+CONFIGS = ["eds_stack_lstm", "eds_hit_scir", "eds_stack_transformer", "eds_biaffine"]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
@@ -19,8 +19,9 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GP
 def setup(build_parser, tensors, eds_fixtures):
     def build(name, precision="float32", copies=1):
         reader, model = build_parser(name, {"model.precision": precision})
-        system = model.inventory.decoder.system
-        system.ALLOWANCE = system.RESERVE = 4  # random weights would use any budget up
+        if name != "eds_biaffine":
+            system = model.inventory.decoder.system
+            system.ALLOWANCE = system.RESERVE = 4  # random weights would use any budget up
         instances = list(reader.read(eds_fixtures / "dev.mrp"))[:2]
         return model, tensors(reader, model, instances * copies)
 
@@ -77,6 +78,8 @@ def test_training_and_predicting_on_a_gpu(configs, tiny_overrides, tmp_path, nam
     import_plugins()
     overrides = {"trainer.num_epochs": 1} if name == "eds_bilstm" else tiny_overrides
     overrides = overrides | {"trainer.cuda_device": 0, "trainer.use_amp": True}
+    if name == "eds_biaffine":
+        del overrides["model.state_encoder.hidden_dim"]
     train_model_from_file(configs / f"{name}.jsonnet", tmp_path, overrides)
     for device in 0, -1:
         predictor = Predictor.from_path(tmp_path / "model.tar.gz", cuda_device=device)
