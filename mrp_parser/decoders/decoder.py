@@ -131,10 +131,11 @@ class Decoder(ABC):
     @abstractmethod
     def decode(
         self, batch: EncodedBatch, framework: Framework, search: Search
-    ) -> list[list[Candidate]]:
+    ) -> Sequence[Iterable[Candidate]]:
         """For each sentence at least one candidate, the best first, whatever the scores.
 
         A sentence can have no tokens.
+        Only as many candidates are taken as are needed, so they may be built on demand.
         """
 
     def usual_width(self, search: Search) -> int:

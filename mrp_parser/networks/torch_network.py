@@ -1,6 +1,7 @@
 """The `Network` in torch: a word encoder, the heads of one family, and the tagger."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,8 +10,9 @@ from allennlp.common import FromParams, Lazy, Params
 from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
 from torch import Tensor, nn
 
-from mrp_parser.decoders import Example
+from mrp_parser.decoders import Decoder, Example
 from mrp_parser.decoders.inventory import Inventory
+from mrp_parser.errors import MrpParserError
 from mrp_parser.labels import additions, tagging
 from mrp_parser.network import Inputs
 from mrp_parser.networks.additions import AdditionScorer
@@ -55,6 +57,7 @@ class TorchNetwork(nn.Module, FromParams):
     ) -> None:
         super().__init__()
         check_precision(precision)
+        _check_keys(heads, inventory.decoder)
         width = embedder.get_output_dim()
         context = contextualizer.construct(input_size=width) if contextualizer else None
         self.words = WordEncoder(embedder, context, dropout, bfloat16=precision == "bfloat16")
@@ -107,3 +110,12 @@ class TorchNetwork(nn.Module, FromParams):
         }
         words: Words = self.words(tensors, inputs.lengths)
         return words
+
+
+def _check_keys(keys: Iterable[str], decoder: Decoder) -> None:
+    """AllenNLP's own message would name a class, and not the system that chose it."""
+    known = inspect.signature(Heads.by_name(decoder.family)).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values()):
+        return
+    if unknown := sorted(set(keys) - known.keys()):
+        raise MrpParserError(f"with the system {decoder.name}, the model takes no {unknown[0]!r}")

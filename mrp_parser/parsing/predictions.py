@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from mrp_parser.decoders import Candidate, Search
@@ -24,26 +25,41 @@ def predict(
     inventory: Inventory, batch: EncodedBatch, sentences: Sequence[Sentence], search: Search
 ) -> list[list[Prediction]]:
     """For each sentence its best graph, or up to `search.n_best` different ones."""
-    ranked = inventory.decoder.decode(batch, inventory.framework, search)
+    ranked = list(map(iter, inventory.decoder.decode(batch, inventory.framework, search)))
     if not search.n_best:
-        best = {row: candidates[0] for row, candidates in enumerate(ranked)}
+        best = dict(enumerate(map(next, ranked)))
         return [[prediction] for prediction in _finish(inventory, batch, sentences, best, search)]
 
-    # Tagging is dear, so a candidate gets it only if its sentence still lacks graphs.
-    found: list[dict[Hashable, Prediction]] = [{} for _ in sentences]
-    for rank in range(max(map(len, ranked))):
+    # Building and tagging are dear, so a candidate is taken only if its sentence lacks graphs.
+    found = [_Distinct() for _ in sentences]
+    while True:
         next_best = {
-            row: candidates[rank]
+            row: candidate
             for row, candidates in enumerate(ranked)
-            if rank < len(candidates) and len(found[row]) < search.n_best
+            if len(found[row].predictions) < search.n_best
+            for candidate in islice(candidates, 1)
         }
+        if not next_best:
+            return [distinct.predictions for distinct in found]
         finished = _finish(inventory, batch, sentences, next_best, search)
         for (row, candidate), (graph, parts) in zip(next_best.items(), finished, strict=True):
             metadata = {**graph.metadata, "log_probability": round(candidate.log_probability, 4)}
-            found[row].setdefault(
-                content(graph), Prediction(replace(graph, metadata=metadata), parts)
-            )
-    return [list(predictions.values()) for predictions in found]
+            found[row].add(Prediction(replace(graph, metadata=metadata), parts))
+
+
+class _Distinct:
+    """Predictions that differ in `content`. That is as large as a graph, so it is not kept."""
+
+    def __init__(self) -> None:
+        self.predictions: list[Prediction] = []
+        self._by_hash: dict[int, list[Graph]] = {}
+
+    def add(self, prediction: Prediction) -> None:
+        own = content(prediction.graph)
+        alike = self._by_hash.setdefault(hash(own), [])
+        if own not in map(content, alike):
+            alike.append(prediction.graph)
+            self.predictions.append(prediction)
 
 
 def _finish(
@@ -74,10 +90,11 @@ def _finish(
 
 def content(graph: Graph) -> Hashable:
     """What is left of a graph without the order of its parts."""
-    starts = {node.id: sum(1 << start for start, _ in node.anchors) for node in graph.nodes}
-    starts_below = gather(graph, starts)
-    # A node with nothing of its own is known by the words below it.
-    nodes = {n.id: n[1:] if n.label or n.anchors else starts_below[n.id] for n in graph.nodes}
+    nodes: dict[int, Hashable] = {n.id: n[1:] for n in graph.nodes if n.label or n.anchors}
+    if len(nodes) < len(graph.nodes):
+        # A node with nothing of its own is known by the words below it.
+        starts = {node.id: sum(1 << start for start, _ in node.anchors) for node in graph.nodes}
+        nodes = {**gather(graph, starts), **nodes}
     edges = [(nodes[source], nodes[target], *rest) for source, target, *rest in graph.edges]
     tops = [(nodes[top],) for top in graph.tops]
     return frozenset(Counter([*nodes.values(), *edges, *tops]).items())

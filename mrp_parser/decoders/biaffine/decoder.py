@@ -105,7 +105,7 @@ class BiaffineDecoder(Decoder):
 
     def replay(self, gold: Skeleton) -> Skeleton:
         built = self._skeleton(self.targets(gold), range(gold.length))
-        pairs = zip(built.vertices, hosted(gold).skeleton.vertices, strict=True)
+        pairs = zip(built.vertices, hosted(self.buildable(gold)).skeleton.vertices, strict=True)
         return built._replace(vertices=tuple(own._replace(tags=its.tags) for own, its in pairs))
 
     def trace(self, gold: Skeleton, words: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -123,7 +123,7 @@ class BiaffineDecoder(Decoder):
 
     def decode(
         self, batch: EncodedBatch, framework: Framework, search: Search
-    ) -> list[list[Candidate]]:
+    ) -> list[Iterator[Candidate]]:
         sentences = list(starmap(range, pairwise(accumulate(batch.lengths, initial=0))))
         beams = BeamSearch(batch, self.supertags, self._binding, search).run(sentences)
         ends = [sentence.stop for sentence in sentences]
@@ -131,7 +131,7 @@ class BiaffineDecoder(Decoder):
         for start in sorted(beams):
             by_sentence[bisect_right(ends, start)].append(beams[start])
         return [
-            list(self._candidates(own, sentence, search))
+            self._candidates(own, sentence, search)
             for own, sentence in zip(by_sentence, sentences, strict=True)
         ]
 
