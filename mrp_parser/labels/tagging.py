@@ -59,7 +59,7 @@ class Tagged(NamedTuple):
     log_probabilities: list[float]  # for each vertex, of all its tags together
 
 
-class _Open(NamedTuple):
+class _Unsettled(NamedTuple):
     """A vertex whose kind does not settle its tags."""
 
     kind: Kind
@@ -109,7 +109,7 @@ class Tagging:
         self, batch: EncodedBatch, sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]
     ) -> list[Tagged]:
         """There is one skeleton for each sentence of the batch."""
-        parts = sliced(list(self._open(sentences, skeletons)), _VERTICES_AT_ONCE)
+        parts = sliced(list(self._unsettled(sentences, skeletons)), _VERTICES_AT_ONCE)
         choices = (choice for part in parts for choice in self._choose(batch, part))
         tagged = []
         for skeleton in skeletons:
@@ -122,7 +122,7 @@ class Tagging:
         return tagged
 
     def _choose(
-        self, batch: EncodedBatch, vertices: Sequence[_Open]
+        self, batch: EncodedBatch, vertices: Sequence[_Unsettled]
     ) -> Iterator[tuple[dict[str, str], float]]:
         """Each vertex's tags, and their log-probability."""
         undecided = [
@@ -145,7 +145,11 @@ class Tagging:
         return zip(tags, totals, strict=True)
 
     def _values(
-        self, tag: str, vertices: Sequence[_Open], rows: Sequence[int], log_probabilities: Floats
+        self,
+        tag: str,
+        vertices: Sequence[_Unsettled],
+        rows: Sequence[int],
+        log_probabilities: Floats,
     ) -> Iterator[tuple[str | None, float]]:
         """Each vertex's value and its log-probability. Only those in `rows` have scores."""
         lexicon, choice = self.lexicons[tag], self._choices.get(tag)
@@ -169,15 +173,15 @@ class Tagging:
 
         `are_counted` says that the lexicons were learned from these very sentences.
         """
-        vertices = list(self._open(sentences, golds))
+        vertices = list(self._unsettled(sentences, golds))
         rules = [_right_rules(lexicon, tag, vertices) for tag, lexicon in self.lexicons.items()]
         query, allowed = self._query(vertices, list(map(list, rules)), rules if are_counted else ())
         right = [numpy.array(list(by_row.values()), numpy.int64) for by_row in rules]
         return RuleTargets(query, allowed, right)
 
-    def _open(
+    def _unsettled(
         self, sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]
-    ) -> Iterator[_Open]:
+    ) -> Iterator[_Unsettled]:
         start = 0  # the sentence's first word in the batch
         for sentence, skeleton in zip(sentences, skeletons, strict=True):
             structures = [self._kind_bits[vertex.kind] for vertex in skeleton.vertices]
@@ -194,12 +198,12 @@ class Tagging:
                     ends = NO_WORD, NO_WORD
                     if spans:
                         ends = start + spans[0].first, start + spans[-1].last
-                    yield _Open(kind, sentence.words(vertex), tags, ends, structure, context)
+                    yield _Unsettled(kind, sentence.words(vertex), tags, ends, structure, context)
             start += len(sentence.tokens)
 
     def _query(
         self,
-        vertices: Sequence[_Open],
+        vertices: Sequence[_Unsettled],
         rows_by_tag: Sequence[list[int]],
         counted_by_tag: Sequence[Mapping[int, int]] = (),
     ) -> tuple[RuleQuery, list[Flags]]:
@@ -217,7 +221,7 @@ class Tagging:
         return RuleQuery(ends, structure, tags), allowed
 
 
-def _right_rules(lexicon: Lexicon, tag: str, vertices: Sequence[_Open]) -> dict[int, int]:
+def _right_rules(lexicon: Lexicon, tag: str, vertices: Sequence[_Unsettled]) -> dict[int, int]:
     """By row, for the vertices that have a choice."""
     return {
         row: rule
@@ -228,7 +232,7 @@ def _right_rules(lexicon: Lexicon, tag: str, vertices: Sequence[_Open]) -> dict[
 
 
 def _tag_query(
-    lexicon: Lexicon, vertices: Sequence[_Open], rows: list[int], counted: Mapping[int, int]
+    lexicon: Lexicon, vertices: Sequence[_Unsettled], rows: list[int], counted: Mapping[int, int]
 ) -> TagQuery:
     """`counted` has, by row, the vertex's own rule, which is taken out of the evidence again.
 

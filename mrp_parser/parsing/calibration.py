@@ -23,10 +23,10 @@ _BINS = 10
 
 
 class Calibration(NamedTuple):
-    """The weights of the three log-odds and of a constant. By default, `whole` stays as it is."""
+    """The weights of the three log-odds and of a constant. By default, `joint` stays as it is."""
 
     own: float = 0.0
-    whole: float = 1.0
+    joint: float = 1.0
     nearby: float = 0.0
     constant: float = 0.0
 

@@ -22,7 +22,7 @@ class Certainty(NamedTuple):
     """Three log-probabilities, of ever more decisions."""
 
     own: float  # those that built it
-    whole: float  # with a node's tags, or with an edge's two nodes
+    joint: float  # with a node's tags, or with an edge's two nodes
     nearby: float  # with every decision made at it, or at one of its nodes
 
 
@@ -66,7 +66,7 @@ def _edge_score(edge: Edge, arcs: dict[tuple[int, int], dict[Role, float]]) -> f
 
 
 def _with_ends(own: float, source: Certainty, target: Certainty) -> Certainty:
-    return Certainty(own, own + source.whole + target.whole, source.nearby + target.nearby)
+    return Certainty(own, own + source.joint + target.joint, source.nearby + target.nearby)
 
 
 def verdicts(graph: Graph, matching: Matching) -> dict[str, list[bool]]:

@@ -79,21 +79,32 @@ def _read(source: str, folder: Path, suffix: str) -> _Member:
             raise InputError("the model is not one of mrp_parser's")
         if len(model.members) > 1:
             raise InputError("it is an ensemble already; name the models that it was made of")
-        keys = {key: key for key in sorted(config["model"]["embedder"]["token_embedders"])}
-        for key in keys:
-            if (files := settings.encoder_folder(stored.folder, key)).is_dir():
-                keys[key] += suffix
-                shutil.copytree(files, settings.encoder_folder(folder, keys[key]))
-        # An embedder joins its parts in the order of their keys.
-        if sorted(set(keys.values())) != list(keys.values()):
-            raise InputError(f"the keys of its token indexers are too alike: {', '.join(keys)}")
-        readers = ((config[key], "token_indexers") for key in settings.READERS if config.get(key))
-        for owner, part in (config["model"]["embedder"], "token_embedders"), *readers:
-            owner[part] = {keys[key]: value for key, value in owner[part].items()}
+        keys = _copy_encoders(stored, folder, suffix)
+        _rename_keys(config, keys)
     for old, new in keys.items():
         before, after = (f"embedder.token_embedder_{key}." for key in (old, new))
         weights = {name.replace(before, after, 1): tensor for name, tensor in weights.items()}
     return _Member(config, weights, model.vocab, model.members[0].heads)
+
+
+def _copy_encoders(stored: archival.StoredModel, folder: Path, suffix: str) -> dict[str, str]:
+    """Returns the new key of each token embedder. Only those with pretrained files change."""
+    embedders = stored.training_config()["model"]["embedder"]["token_embedders"]
+    keys = {key: key for key in sorted(embedders)}
+    for key in keys:
+        if (files := settings.encoder_folder(stored.folder, key)).is_dir():
+            keys[key] += suffix
+            shutil.copytree(files, settings.encoder_folder(folder, keys[key]))
+    # An embedder joins its parts in the order of their keys, so that must not change.
+    if sorted(set(keys.values())) != list(keys.values()):
+        raise InputError(f"the keys of its token indexers are too alike: {', '.join(keys)}")
+    return keys
+
+
+def _rename_keys(config: Config, keys: dict[str, str]) -> None:
+    readers = [(config[name], "token_indexers") for name in settings.READERS if config.get(name)]
+    for owner, part in (config["model"]["embedder"], "token_embedders"), *readers:
+        owner[part] = {keys[key]: value for key, value in owner[part].items()}
 
 
 def _add(whole: _Member, partner: _Member) -> None:

@@ -49,12 +49,14 @@ def best_correspondence(
 
     # NumPy and SciPy take longer to import than all the rest of the command line.
     from mrp_parser.scoring.relaxation import Relaxation
-    from mrp_parser.scoring.search import Search
+    from mrp_parser.scoring.search import CorrespondenceSearch
     from mrp_parser.scoring.ucca_search import UccaSearch
 
     relaxation = Relaxation(gold, system)
     search = (
-        UccaSearch(relaxation, ceiling, *ucca) if ucca else Search(relaxation, len(shared), ceiling)
+        UccaSearch(relaxation, ceiling, *ucca)
+        if ucca
+        else CorrespondenceSearch(relaxation, len(shared), ceiling)
     )
     exact = search.run()
     if search.best is not None:

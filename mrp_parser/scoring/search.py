@@ -20,7 +20,7 @@ _PATIENCE = 4  # steps without a lower bound before the stride is halved
 _ROUNDING = 1e-6
 
 
-class Search:
+class CorrespondenceSearch:
     """Looks for pairs that share more than `floor` facts; none share more than `ceiling`."""
 
     def __init__(self, relaxation: Relaxation, floor: int, ceiling: int) -> None:

@@ -15,11 +15,11 @@ import numpy as np
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.normalization import anchorings, plain_edge
 from mrp_parser.scoring.relaxation import Floats, Indices, Mask, Relaxation, Solution
-from mrp_parser.scoring.search import Search
+from mrp_parser.scoring.search import CorrespondenceSearch
 from mrp_parser.scoring.ucca import gather
 
 
-class UccaSearch(Search):
+class UccaSearch(CorrespondenceSearch):
     def __init__(self, relaxation: Relaxation, ceiling: int, gold: Graph, system: Graph) -> None:
         super().__init__(relaxation, 0, ceiling)
         self._width = len(system.nodes)

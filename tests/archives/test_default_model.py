@@ -16,7 +16,7 @@ import mrp_parser
 from build_support.pack_model import pack
 from mrp_parser.archives import contents, default_model, differences
 from mrp_parser.graphs.validation import problems
-from mrp_parser.plugin.variation import lower_cased, without_final_stop
+from mrp_parser.plugin.habits import lower_cased, without_final_stop
 
 
 @pytest.fixture(scope="module")

@@ -96,7 +96,7 @@ def test_every_system_runs_with_both_encoders(
         assert list(map(len, confidence.values())) == [len(graph.nodes), len(graph.edges)]
         # Before any fit, a confidence is the probability of the decisions behind its part.
         assert confidence == {
-            part: pytest.approx([exp(certainty.whole) for certainty in certainties], abs=1e-4)
+            part: pytest.approx([exp(certainty.joint) for certainty in certainties], abs=1e-4)
             for part, certainties in prediction.certainties.items()
         }
 

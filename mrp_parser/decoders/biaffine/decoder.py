@@ -1,6 +1,6 @@
 """The decoder of the biaffine family, after Peking's tagger (Chen, Ye and Sun 2019)."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise, starmap
 from typing import Any, Self
@@ -8,11 +8,12 @@ from typing import Any, Self
 import numpy
 from more_itertools import map_reduce, unique_everseen
 
+from mrp_parser.arrays import Ids
 from mrp_parser.decoders.biaffine.choices import Change, cheapest_sets
 from mrp_parser.decoders.biaffine.constraints import Binding, quantifiers_and_nouns
 from mrp_parser.decoders.biaffine.hosts import BINDING, Hosted, Supertag, hosted
 from mrp_parser.decoders.biaffine.search import BeamSearch, Hypothesis
-from mrp_parser.decoders.biaffine.segments import NONE, Segment, cut
+from mrp_parser.decoders.biaffine.segments import NONE, Segment, word_ranges
 from mrp_parser.decoders.biaffine.supertags import Supertags
 from mrp_parser.decoders.decoder import Candidate, Decoder, PartScores, Search, kinds_and_roles
 from mrp_parser.frameworks.framework import Framework
@@ -79,29 +80,32 @@ class BiaffineDecoder(Decoder):
         supertags = placed.supertags()
         return [
             self._gold_segment(placed, words.start, supertags[words.start : words.stop])
-            for words in cut(numpy.array(list(map(len, supertags))))
+            for words in word_ranges(numpy.array(list(map(len, supertags))))
         ]
 
     def _gold_segment(self, placed: Hosted, start: int, supertags: Sequence[Supertag]) -> Segment:
-        """Arcs that leave the segment are dropped, and spans are cut to it."""
+        """The words from `start` on. Arcs that leave them are dropped, and spans are clipped."""
         (_, vertices, arcs, tops), hosts = placed
-        # Its vertices are those from `first` to before `end`.
-        first, end = numpy.searchsorted(hosts, [start, start + len(supertags)]).tolist()
-        targets = numpy.full((end - first, len(self.roles)), NONE)
-        for source, target, role in arcs:
-            if first <= source < end and first <= target < end:
-                targets[source - first, self.roles[role]] = target - first
-        spans = numpy.array([vertex.spans[0] for vertex in vertices[first:end]], numpy.int64)
+        inside = range(bisect_left(hosts, start), bisect_left(hosts, start + len(supertags)))
+        spans = numpy.array([vertices[vertex].spans[0] for vertex in inside], numpy.int64)
         kinds = chain.from_iterable(map(self.supertags.numbered_kinds_of, supertags))
         return Segment(
             start=start,
             supertags=numpy.array([self.supertags.ids.get(tag, NONE) for tag in supertags]),
-            hosts=numpy.array(hosts[first:end], numpy.int64) - start,
+            hosts=numpy.array([hosts[vertex] - start for vertex in inside], numpy.int64),
             numbered_kinds=numpy.fromiter(kinds, numpy.int64),
-            targets=targets,
-            top=next((top - first for top in tops if first <= top < end), NONE),
+            targets=self._arcs_among(inside, arcs),
+            top=next((inside.index(top) for top in tops if top in inside), NONE),
             spans=(spans.reshape(-1, 2) - start).clip(0, len(supertags) - 1),
         )
+
+    def _arcs_among(self, vertices: range, arcs: Iterable[Arc]) -> Ids:
+        """For each of the vertices and each role, the target's place among them."""
+        table = numpy.full((len(vertices), len(self.roles)), NONE)
+        for source, target, role in arcs:
+            if source in vertices and target in vertices:
+                table[vertices.index(source), self.roles[role]] = vertices.index(target)
+        return table
 
     def replay(self, gold: Skeleton) -> Skeleton:
         built = self._skeleton(self.targets(gold), range(gold.length))

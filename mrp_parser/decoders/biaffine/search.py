@@ -26,7 +26,7 @@ from mrp_parser.decoders.biaffine.queries import (
     VertexQuery,
     query_groups,
 )
-from mrp_parser.decoders.biaffine.segments import NONE, Segment, cut
+from mrp_parser.decoders.biaffine.segments import NONE, Segment, word_ranges
 from mrp_parser.decoders.biaffine.supertags import Supertags
 from mrp_parser.decoders.decoder import Search
 from mrp_parser.network import EncodedBatch
@@ -149,12 +149,12 @@ class BeamSearch:
     def _tagged_segments(self, start: int, scores: Floats) -> Iterator[_Options]:
         """Of the sentence that begins at `start`. `scores` are (words, supertags)."""
         best, best_scores = scores.argmax(axis=1), scores.max(axis=1)
-        word_ranges = cut(self._supertags.vertex_counts[best])
+        ranges = word_ranges(self._supertags.vertex_counts[best])
         self._openers.add(start)
-        for words in word_ranges:
+        for words in ranges:
             rows = slice(words.start, words.stop)
             segment = self._supertags.segment(start + words.start, best[rows])
-            self._widths[segment.start] = self._width(len(word_ranges))
+            self._widths[segment.start] = self._width(len(ranges))
             hypothesis = Hypothesis(segment, float(best_scores[rows].sum()), best_scores[rows])
             yield _Options(hypothesis, self._changes(segment, scores[rows], best[rows]))
 

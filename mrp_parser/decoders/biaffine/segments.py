@@ -39,7 +39,7 @@ def arcs_of(targets: Ids) -> list[tuple[int, int]]:
     return list(zip(sources.tolist(), targets[sources, roles].tolist(), strict=True))
 
 
-def cut(vertex_counts: Ids) -> list[range]:
+def word_ranges(vertex_counts: Ids) -> list[range]:
     """The words of each segment, given the number of vertices at each word. All are about equal."""
     totals = numpy.maximum(vertex_counts, 1).cumsum()
     count = math.ceil(totals[-1] / _LARGEST_SEGMENT) if len(totals) else 0

@@ -6,13 +6,21 @@ so a beam mostly holds a single hypothesis, and costs far less than its width.
 
 from collections.abc import Callable, Sequence
 from heapq import nlargest
-from operator import attrgetter, itemgetter
+from operator import attrgetter
+from typing import NamedTuple
 
 from mrp_parser.arrays import Floats, top_k
 from mrp_parser.decoders.transition.trace import Hypothesis, Steps
 
 # In log-probability. Where the runners-up are wanted too, they are followed further.
 MARGIN, WIDE_MARGIN = 2.0, 12.0
+
+
+class _Option(NamedTuple):
+    total: float  # the log-probability of the hypothesis with the macro
+    hypothesis: Hypothesis
+    macro: int
+    score: float
 
 
 class _Beam:
@@ -24,26 +32,36 @@ class _Beam:
 
     def advance(self, scores: Sequence[Sequence[float]], macros: Sequence[Sequence[int]]) -> None:
         """The arguments have a row for each running hypothesis, with its best macros in order."""
-        hypotheses, self.running = self.running, []
+        if self._width == 1:  # the usual case, which leaves nothing to compare
+            hypothesis = self.running.pop()
+            hypothesis.apply(macros[0][0], scores[0][0])
+            return self._keep(hypothesis)
+        options = self._best_options(scores, macros)
+        # Forked first, since applying a macro changes the hypothesis.
+        used: set[Hypothesis] = set()
+        successors = []
+        for option in options:
+            is_used = option.hypothesis in used
+            successors.append(option.hypothesis.fork() if is_used else option.hypothesis)
+            used.add(option.hypothesis)
+        self.running = []
+        for successor, option in zip(reversed(successors), reversed(options), strict=True):
+            successor.apply(option.macro, option.score)
+            self._keep(successor)
+
+    def _best_options(
+        self, scores: Sequence[Sequence[float]], macros: Sequence[Sequence[int]]
+    ) -> list[_Option]:
+        """Those that the beam has room for, and that are within the margin of the very best."""
         options = [
-            (hypothesis.log_probability + score, hypothesis, macro, score)
-            for hypothesis, row, choices in zip(hypotheses, scores, macros, strict=True)
+            _Option(hypothesis.log_probability + score, hypothesis, macro, score)
+            for hypothesis, row, choices in zip(self.running, scores, macros, strict=True)
             for score, macro in zip(row, choices, strict=True)
             if score >= row[0] - self._margin
         ]
-        if len(options) > 1:
-            options = nlargest(self._width, options, key=itemgetter(0))
-        best = options[0][0]
-        if self.finished:
-            best = max(best, self.finished[0].log_probability)
-        # Backwards, so that a hypothesis is forked before its own best macro changes it.
-        for place in reversed(range(len(options))):
-            total, hypothesis, macro, score = options[place]
-            if total >= best - self._margin:
-                if place and any(other is hypothesis for _, other, _, _ in options[:place]):
-                    hypothesis = hypothesis.fork()
-                hypothesis.apply(macro, score)
-                self._keep(hypothesis)
+        options = nlargest(self._width, options, key=attrgetter("total"))
+        best = max([options[0].total, *(done.log_probability for done in self.finished[:1])])
+        return [option for option in options if option.total >= best - self._margin]
 
     def _keep(self, hypothesis: Hypothesis) -> None:
         if hypothesis.observe():

@@ -13,7 +13,7 @@ from mrp_parser.decoders import Search
 from mrp_parser.decoders.biaffine.decoder import BiaffineDecoder
 from mrp_parser.decoders.biaffine.hosts import MAX_VERTICES_PER_WORD, hosted
 from mrp_parser.decoders.biaffine.queries import ARCS, SPANS, SUPERTAGS
-from mrp_parser.decoders.biaffine.segments import cut
+from mrp_parser.decoders.biaffine.segments import word_ranges
 from mrp_parser.decoders.replay import gold_sentence
 from mrp_parser.frameworks.eds import Eds
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
@@ -187,7 +187,7 @@ def test_a_host_lies_within_its_vertex(gold):
 @given(st.lists(st.integers(0, MAX_VERTICES_PER_WORD), max_size=9), st.integers(1, 200))
 def test_segments_cover_a_sentence_and_are_bounded(pattern, repeats):
     counts = numpy.array(pattern * repeats, numpy.int64)
-    segments = cut(counts)
+    segments = word_ranges(counts)
     assert [word for words in segments for word in words] == list(range(len(counts)))
     sizes = [counts[words].clip(min=1).sum() for words in segments]
     assert all(0 < size <= 400 + MAX_VERTICES_PER_WORD for size in sizes)
