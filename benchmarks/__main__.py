@@ -7,7 +7,7 @@ import tempfile
 import torch
 
 from benchmarks import ratios, scaling
-from benchmarks.subject import CONFIGS, MINILM, Subject, apart, save_vocabulary
+from benchmarks.subject import CONFIGS, MINILM, Subject, apart, learn_vocabulary, save_vocabulary
 from mrp_parser.archives import default_model
 from mrp_parser.parsing.precisions import PRECISIONS
 
@@ -19,8 +19,21 @@ PARTS = ("ratios", "scaling", "start-up")
 def main() -> None:
     args = _arguments()
     os.environ |= {"OMP_NUM_THREADS": str(args.threads), "TQDM_DISABLE": "1"}
-    with tempfile.TemporaryDirectory() as vocabulary:
-        apart(save_vocabulary, args.lstm, vocabulary)
+    with tempfile.TemporaryDirectory() as folder:
+        default_vocabulary, vocabulary = f"{folder}/default", f"{folder}/transitions"
+        apart(save_vocabulary, default_model.NAME, default_vocabulary)
+        if args.lstm:
+            apart(save_vocabulary, args.lstm, vocabulary)
+        else:
+            apart(learn_vocabulary, args.train, vocabulary)
+        default = Subject(
+            "Default model",
+            "eds_default",
+            MINILM,
+            default_model.NAME,
+            default_vocabulary,
+            args.precision,
+        )
         lstm, bert, transformer = (
             Subject(name, config, encoder, archive, vocabulary, args.precision)
             for name, config, encoder, archive in [
@@ -33,6 +46,7 @@ def main() -> None:
         if "ratios" in args.parts:
             # BERT-base is eight times as slow, and gets fewer sentences.
             for subject, count in (
+                (default, args.count),
                 (lstm, args.count),
                 (bert, args.count // 3),
                 (transformer, args.count),
@@ -41,14 +55,14 @@ def main() -> None:
                 _report("parse", apart(ratios.parsing, subject, args.dev, count))
                 _report("train", apart(ratios.training, subject, args.train, count // 5))
         if "scaling" in args.parts:
-            time, memory = apart(scaling.tenfold, lstm, args.train, args.count)
+            time, memory = apart(scaling.tenfold, default, args.train, args.count)
             print(f"\nTen times the input: {time:.1f} x the time, {memory:.2f} x the memory")
-            for subject in lstm, transformer:
+            for subject in default, lstm, transformer:
                 alone, in_file = apart(scaling.long_sentences, subject, args.dev, args.count // 4)
                 costs = f"{alone:.1f} x the cost per token alone, {in_file:.1f} x in a file"
                 print(f"{scaling.LONG} tokens, {subject.name}: {costs}")
         if "start-up" in args.parts:
-            ours, bare = apart(scaling.start_up, lstm)
+            ours, bare = apart(scaling.start_up, default)
             print(f"\nFirst graph: {ours:.1f} s, {ours / bare:.2f} x loading the bare encoder")
 
 
@@ -56,9 +70,7 @@ def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("--train", default=str(FIXTURES / "train.mrp"), help="graphs to train on")
     parser.add_argument("--dev", default=str(FIXTURES / "dev.mrp"), help="graphs to parse")
-    parser.add_argument(
-        "--lstm", default=default_model.NAME, help="a trained eds_stack_lstm archive"
-    )
+    parser.add_argument("--lstm", help="a trained eds_stack_lstm archive")
     parser.add_argument("--transformer", help="a trained eds_stack_transformer archive")
     parser.add_argument("--count", type=int, default=1000, help="sentences to parse")
     parser.add_argument("--threads", type=int, default=1)

@@ -86,6 +86,13 @@ def save_vocabulary(archive: str, folder: str, _: Path) -> None:
         contents.vocabulary().save_to_files(folder)
 
 
+def learn_vocabulary(data: str, folder: str, _: Path) -> None:
+    """That of `eds_stack_lstm`, for the transition parsers that come without an archive."""
+    params = Params.from_file(CONFIGS / "eds_stack_lstm.jsonnet")
+    instances = DatasetReader.from_params(params["dataset_reader"]).read(data)
+    Vocabulary.from_params(params["vocabulary"], instances=instances).save_to_files(folder)
+
+
 def graphs(path: str, count: int) -> list[Graph]:
     """The first `count` graphs. A short file is repeated."""
     return list(islice(cycle(formats.read(path)), count))

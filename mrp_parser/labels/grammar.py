@@ -24,6 +24,9 @@ _MIN_STEM = 2
 _MAX_WORDS = 6
 _MIN_LIKENESS = 0.82  # of a misspelt word and its lemma
 
+# The notations of EDS and MRS cannot spell these in a predicate.
+_RESERVED = str.maketrans(dict.fromkeys("_:,<>()[]{}", " "))
+
 
 class Surface(NamedTuple):
     """The parts of a predicate that comes from a word: `_look_v_up`. Others are abstract."""
@@ -94,7 +97,7 @@ class Grammar:
 
     def unknown_predicate(self, words: str, part_of_speech: str) -> str:
         """For words that have no predicate with this part of speech: `_message_v_unknown`."""
-        text = "+".join(words.lower().replace("_", " ").split()) or "+"
+        text = "+".join(words.lower().translate(_RESERVED).split()) or "+"
         start = text.rstrip(ascii_lowercase)
         lemma = start + self._guess_lemma(text[len(start) :], part_of_speech)
         return f"_{lemma}_{part_of_speech}_{UNKNOWN}"
