@@ -465,6 +465,7 @@ _BEHAVIOUR = (
     Edit(
         "the folder of a vocabulary also holds the inventory, whose files are no namespaces",
         (
+            Drop("data/vocabulary.py", ("register from_files", "register extend")),
             Replace(
                 "data/vocabulary.py",
                 'namespace_filename.startswith("."):',

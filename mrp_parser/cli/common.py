@@ -12,7 +12,7 @@ from mrp_parser.errors import printable
 
 if TYPE_CHECKING:
     from mrp_parser.formats.io.bad_items import BadItems
-from mrp_parser.graphs.meaning import View
+    from mrp_parser.graphs.meaning import View
 
 
 def add_input_format(parser: argparse.ArgumentParser) -> None:
@@ -55,9 +55,10 @@ def add_view(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def view(args: argparse.Namespace, format: str) -> View:
+def view(args: argparse.Namespace, format: str) -> "View":
     """A format that needs full graphs has its own properties and anchors."""
     from mrp_parser import formats
+    from mrp_parser.graphs.meaning import View
 
     if format in formats.FULL_FORMATS:
         return View()

@@ -96,6 +96,8 @@ _SPELLINGS = [
         ("(?<=.)[ao]e(?=...)", "e"),
     ]
 ]
+# These verbs keep their e before -ing, so as not to become another verb.
+_FALSE_FORMS = {("singe", "singing"), ("swinge", "swinging"), ("dye", "dying")}
 _NO_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -122,7 +124,7 @@ def regular_lemmas(word: str, part_of_speech: str) -> list[str]:
             lemmas.append(stem)
             if stem[-1] == stem[-2:-1] or stem.endswith("ick"):
                 lemmas.append(stem[:-1])
-    return lemmas
+    return [lemma for lemma in lemmas if (lemma, word) not in _FALSE_FORMS]
 
 
 def listed_lemmas(word: str, part_of_speech: str) -> list[str]:

@@ -139,9 +139,11 @@ class PredicateChoice:
         """Those that these words had in training, and those that the grammar has for them."""
         grammar, evidence = self._grammar, self._lexicon.options(kind, words).evidence
         found = [value for _, value, frequency, _ in evidence if value and frequency]
-        if not has_prefix and grammar.splits(words):
-            # `_cover_v_1` alone would turn "uncover" into its opposite.
-            found = [p for p in found if grammar.belongs(p, words)]
+        belonging = [p for p in found if grammar.belongs(p, words, has_prefix)]
+        # The others are slips of the treebank, unless there is nothing else, as for "gotta".
+        # And `_cover_v_1` alone would turn "uncover" into its opposite.
+        if belonging or (not has_prefix and grammar.splits(words)):
+            found = belonging
         if kind is not None:
             found += self._listed(kind[1:], words, has_prefix)
         else:

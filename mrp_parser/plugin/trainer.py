@@ -1,5 +1,7 @@
 """AllenNLP's trainer, made exact when it recovers and when it runs in several processes."""
 
+import atexit
+import gc
 import os
 import socket
 from functools import wraps
@@ -38,6 +40,7 @@ def join_workers(
     """Start torch's process group, with `local` of its `total` processes on this machine."""
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(max(torch.get_num_threads() // local, 1))
+    atexit.register(_leave_workers)
     if local < total:
         distributed.init_process_group(backend, url, world_size=total, rank=rank)
         return
@@ -46,6 +49,13 @@ def join_workers(
     for library in "GLOO", "NCCL":
         os.environ.setdefault(f"{library}_SOCKET_IFNAME", socket.if_indextoname(1))  # loopback
     distributed.init_process_group(backend, store=store, world_size=total, rank=rank)
+
+
+def _leave_workers() -> None:
+    """A thread of gloo's that outlived the interpreter would abort the process, and so the run."""
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
+        gc.collect()  # the trainer holds the group too
 
 
 @Trainer.register("mrp_parser", constructor="from_partial_objects")

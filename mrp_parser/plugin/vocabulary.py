@@ -19,9 +19,9 @@ from mrp_parser.labels.grammar_files import read_grammar
 from mrp_parser.plugin.reader import sentence_of
 
 
-# It takes over the two types that read a saved vocabulary, or they would lose the inventory.
-@Vocabulary.register("from_files", constructor="from_files", exist_ok=True)
-@Vocabulary.register("extend", constructor="from_files_and_instances", exist_ok=True)
+# The bundled AllenNLP leaves it the two types that read a saved vocabulary, inventory and all.
+@Vocabulary.register("from_files", constructor="from_files")
+@Vocabulary.register("extend", constructor="from_files_and_instances")
 @Vocabulary.register("mrp_inventory", constructor="from_graphs")
 class InventoryVocabulary(Vocabulary):
     inventory: Inventory | None = None

@@ -21,7 +21,7 @@ def init(tmp_path, monkeypatch, capsys):
 
 def test_it_offers_every_config_with_its_data(init, configs, fixtures):
     printed = init("--config", "dm", "--", "-a b").out
-    for source in *configs.iterdir(), *fixtures.glob("*/*"):
+    for source in *configs.iterdir(), *filter(Path.is_file, fixtures.rglob("*")):
         assert ("-a b" / source.relative_to(configs.parent)).read_bytes() == source.read_bytes()
     assert all(f"  {path.stem} " in printed for path in configs.glob("*.jsonnet"))
     command = shlex.split(printed.splitlines()[-1])

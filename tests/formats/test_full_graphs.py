@@ -193,7 +193,7 @@ def test_a_graph_that_is_not_full_is_refused(run, format):
     assert status and "need a full graph" in err and "not ucca" in err
     assert not Path("out").exists()
     with pytest.raises(InputError, match="graph 1: MRS and DMRS need a full graph"):
-        meaning.plain(KIM).to_mrs()
+        replace(meaning.plain(KIM), additions=None).to_mrs()
 
 
 @pytest.mark.parametrize("suffix", ["mrp", "eds", "eds.json", "penman"])

@@ -9,6 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from mrp_parser.graphs.graph import Graph
+from mrp_parser.graphs.meaning import View
 from mrp_parser.parsing import cluster, items, shards
 from mrp_parser.parsing.settings import Settings
 
@@ -115,7 +116,7 @@ def test_a_rerun_reuses_only_its_own_shards(
 
 
 def test_few_batches_are_read_ahead(small_archive, scheduler, submitted):
-    job = cluster.Job.of(Settings(str(small_archive)), confidence=False, n_best=None, format="mrp")
+    job = cluster.Job.of(Settings(str(small_archive)), False, None, "mrp", View())
     endless = ([items.admit(Graph(str(number), "Hi"))] for number in count())
     with cluster.connect(None, scheduler) as client:
         parsed = cluster.parse(client, job, endless, None)

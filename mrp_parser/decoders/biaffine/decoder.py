@@ -10,6 +10,7 @@ from more_itertools import map_reduce, unique_everseen
 
 from mrp_parser.arrays import Ids
 from mrp_parser.decoders.biaffine.choices import Change, cheapest_sets
+from mrp_parser.decoders.biaffine.completion import silent_quantifiers, with_every_noun_bound
 from mrp_parser.decoders.biaffine.constraints import Binding, quantifiers_and_nouns
 from mrp_parser.decoders.biaffine.hosts import BINDING, Hosted, Supertag, hosted
 from mrp_parser.decoders.biaffine.search import BeamSearch, Hypothesis
@@ -38,6 +39,7 @@ class BiaffineDecoder(Decoder):
         super().__init__(kinds, roles)
         self.supertags = Supertags(supertags, self.kinds)
         self.quantifiers, self.nouns = list(quantifiers), list(nouns)
+        self._silent_quantifiers = silent_quantifiers(self.supertags.ids, quantifiers, nouns)
         self._binding = None
         if BINDING in self.roles:
             is_quantifier = [kind in quantifiers for kind, _ in self.supertags.numbered_kinds]
@@ -150,10 +152,13 @@ class BiaffineDecoder(Decoder):
         ]
         for _, changes in cheapest_sets(runners_up, 2 * (search.n_best or 0) or 1, numpy.inf):
             ranks = {place: rank for _, place, rank in changes}
-            chosen = [beam[ranks.get(place, 0)] for place, beam in enumerate(beams)]
+            chosen = [
+                beam[ranks.get(place, 0)].in_reading_order() for place, beam in enumerate(beams)
+            ]
             skeleton = self._skeleton([hypothesis.segment for hypothesis in chosen], words)
             parts = _part_scores(chosen) if search.confidence else None
-            yield Candidate(skeleton, sum(hypothesis.score for hypothesis in chosen), parts)
+            candidate = Candidate(skeleton, sum(hypothesis.score for hypothesis in chosen), parts)
+            yield with_every_noun_bound(candidate, self._silent_quantifiers)
 
     def _skeleton(self, segments: Iterable[Segment], words: range) -> Skeleton:
         """Of the sentence with these `words`. The first segment that has a top gives it."""

@@ -47,6 +47,29 @@ class Hypothesis(NamedTuple):
     target_scores: Floats = _UNSCORED  # (vertices, roles)
     span_scores: Floats = _UNSCORED  # (vertices, 2)
 
+    def in_reading_order(self) -> "Hypothesis":
+        """Its vertices by their first word, the wider first, and a quantifier before its noun."""
+        segment = self.segment
+        if not len(segment.hosts):
+            return self
+        # A supertag lists a noun before its silent quantifier.
+        order = numpy.lexsort(
+            [-numpy.arange(len(segment.hosts)), -segment.spans[:, 1], segment.spans[:, 0]]
+        )
+        places = numpy.append(order.argsort(), NONE)  # so that `NONE` stays itself
+        reordered = segment._replace(
+            hosts=segment.hosts[order],
+            numbered_kinds=segment.numbered_kinds[order],
+            targets=places[segment.targets[order]],
+            top=int(places[segment.top]),
+            spans=segment.spans[order],
+        )
+        return self._replace(
+            segment=reordered,
+            target_scores=self.target_scores[order],
+            span_scores=self.span_scores[order],
+        )
+
 
 class _Options(NamedTuple):
     """A hypothesis with a stage's best decisions, and the changes that could be made to those."""

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.sparse.csgraph import connected_components
 
+from mrp_parser.decoders import Candidate, PartScores
+from mrp_parser.decoders.biaffine.completion import silent_quantifiers, with_every_noun_bound
 from mrp_parser.decoders.biaffine.constraints import (
     Binding,
     best_targets,
@@ -16,7 +18,7 @@ from mrp_parser.decoders.biaffine.constraints import (
 )
 from mrp_parser.decoders.biaffine.queries import VertexQuery
 from mrp_parser.decoders.biaffine.segments import NONE, Segment
-from mrp_parser.graphs.skeleton import Arc, Skeleton, Vertex
+from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
 
 ANY_SCORE = st.one_of(
     st.sampled_from([-1.0, 0.0, 1.0, numpy.nan, numpy.inf, -numpy.inf]),
@@ -148,3 +150,16 @@ def test_quantifiers_and_nouns_are_the_kinds_that_nearly_always_are():
     bound = Arc(0, 1, "BV")
     golds = [*[gold("_n", bound)] * 99, gold("_n"), gold("card", bound), gold("card")]
     assert quantifiers_and_nouns(golds) == (["_q"], ["_n"])
+
+
+def test_a_noun_that_nothing_binds_gets_its_usual_silent_quantifier():
+    supertags = [("_n", "proper_q"), ("_n", "udef_q"), ("_n", "compound", "udef_q"), ("_n", "_q")]
+    silent = silent_quantifiers(supertags, ["_q", "proper_q", "udef_q"], ["_n", "pron"])
+    assert silent == {"_n": "udef_q"}
+    vertices = tuple(Vertex(kind, (Span(n, n),)) for n, kind in enumerate(["_q", "_n", "_n"]))
+    parts = PartScores([0, 0, 0], [0], [0, 0, 0])
+    bare = Candidate(Skeleton(3, vertices, (Arc(0, 1, "BV"),)), -1.0, parts)
+    skeleton, _, parts = whole = with_every_noun_bound(bare, silent)
+    assert skeleton.vertices[3:] == (Vertex("udef_q", (Span(2, 2),)),)
+    assert skeleton.arcs == (Arc(0, 1, "BV"), Arc(3, 2, "BV"))
+    assert list(map(len, parts)) == [4, 2, 4] and with_every_noun_bound(whole, silent) == whole

@@ -6,6 +6,7 @@ import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from more_itertools import map_reduce
 
 from mrp_parser import formats
 from mrp_parser.cli import main
@@ -89,8 +90,8 @@ def decoded(graphs, **search):
     decoder = BiaffineDecoder.fit("biaffine", golds)
     ranked = decoder.decode(GoldBatch(decoder, golds), framework, Search(**search))
     for sentence, gold, ((skeleton, *_), *_) in zip(sentences, golds, ranked, strict=True):
-        pairs = zip(skeleton.vertices, decoder.replay(gold).vertices, strict=True)
-        tagged = tuple(own._replace(tags=its.tags) for own, its in pairs)
+        alike = map_reduce(decoder.replay(gold).vertices, lambda vertex: vertex[:2])
+        tagged = tuple((alike.get(own[:2]) or [own]).pop() for own in skeleton.vertices)
         yield framework.to_graph(skeleton._replace(vertices=tagged), sentence)
 
 

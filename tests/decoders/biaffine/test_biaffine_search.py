@@ -100,8 +100,17 @@ def every_skeleton(batch):
             vertices = tuple(Vertex(kind, (s,)) for kind, s in zip(kinds, spans, strict=True))
             spanned = sum(reach[other] for reach, other in zip(reaches, others, strict=True))
             total = tagged + linkings[arcs] + log_softmax(tops)[top] + spanned
-            found.append((hashable(Skeleton(2, vertices, arcs, (top,))), total))
+            found.append((hashable(in_order(Skeleton(2, vertices, arcs, (top,)))), total))
     return sorted(found, key=lambda pair: -pair[1])
+
+
+def in_order(skeleton):
+    """Of two vertices, the earlier or wider comes first, and else the later word's."""
+    keys = [(span.first, -span.last) for _, (span,), _ in skeleton.vertices]
+    if len(keys) < 2 or keys[0] < keys[1]:
+        return skeleton
+    arcs = tuple(Arc(1 - source, 1 - target, role) for source, target, role in skeleton.arcs)
+    return Skeleton(2, skeleton.vertices[::-1], arcs, (1 - skeleton.tops[0],))
 
 
 def hashable(skeleton):

@@ -174,7 +174,7 @@ def test_each_member_of_an_ensemble_has_a_say_and_confidences_are_fitted_again(
 def test_a_transition_model_cannot_join_it(archive, small_archive, tmp_path, capsys):
     capsys.readouterr()
     assert main(["ensemble", str(archive), str(small_archive), "-o", str(tmp_path / "both")]) == 1
-    (line,) = capsys.readouterr().err.splitlines()
+    line = capsys.readouterr().err.splitlines()[-1]  # training in this process has left its logging
     assert f"{small_archive}: cannot join {archive}" in line and "the same system" in line
     assert not list(tmp_path.iterdir())
 

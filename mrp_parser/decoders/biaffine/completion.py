@@ -1,0 +1,41 @@
+"""A silent quantifier for each noun that the supertags have left without one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from math import log
+
+from mrp_parser.decoders.biaffine.hosts import BINDING, Supertag
+from mrp_parser.decoders.decoder import Candidate, PartScores
+from mrp_parser.graphs.skeleton import Arc, Kind, Vertex
+
+_GUESS = log(0.1)  # for what no decision has built
+
+
+def silent_quantifiers(
+    supertags: Iterable[Supertag], quantifiers: Collection[Kind], nouns: Collection[Kind]
+) -> dict[Kind, Kind]:
+    """For each kind of noun, the abstract quantifier that shares most supertags with it."""
+    silent = {kind for kind in quantifiers if kind and not kind.startswith("_")}
+    counts: dict[Kind, Counter[Kind]] = defaultdict(Counter)
+    for supertag in supertags:
+        for noun in filter(nouns.__contains__, supertag):
+            counts[noun].update(kind for kind in supertag if kind in silent)
+    return {noun: max(found, key=found.__getitem__) for noun, found in counts.items() if found}
+
+
+def with_every_noun_bound(candidate: Candidate, quantifiers: Mapping[Kind, Kind]) -> Candidate:
+    """`quantifiers` are the `silent_quantifiers`. Each that is added has its noun's span."""
+    skeleton, log_probability, parts = candidate
+    bound = {arc.target for arc in skeleton.arcs if arc.role == BINDING}
+    vertices, arcs = list[Vertex](), list[Arc]()
+    for noun, (kind, spans, _) in enumerate(skeleton.vertices):
+        if kind in quantifiers and noun not in bound:
+            arcs.append(Arc(len(skeleton.vertices) + len(vertices), noun, BINDING))
+            vertices.append(Vertex(quantifiers[kind], spans))
+    if not vertices:
+        return candidate
+    completed = skeleton._replace(
+        vertices=(*skeleton.vertices, *vertices), arcs=(*skeleton.arcs, *arcs)
+    )
+    guessed = parts and PartScores(*([*scores, *[_GUESS] * len(vertices)] for scores in parts))
+    return Candidate(completed, log_probability, guessed)
