@@ -11,7 +11,7 @@ from mrp_parser.formats import anchoring, profile, sdp
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.record import Item
-from mrp_parser.graphs import validation
+from mrp_parser.graphs import meaning, validation
 from mrp_parser.graphs.graph import Graph, same_framework
 
 
@@ -61,7 +61,7 @@ def _items(args: argparse.Namespace, format: str, bad: BadItems) -> Iterator[Ite
     """The chosen graphs, with what MRP needs and other formats leave unsaid."""
     texts = _texts(args.texts) if args.texts else None
     sdp_framework, found = args.framework, set()
-    view = common.view(args, format)
+    view, warned = common.view(args, format), False
     for record in formats.graph_records(args.input, args.input_format):
         with bad.skipping(record):
             graph = record.graph()
@@ -74,6 +74,9 @@ def _items(args: argparse.Namespace, format: str, bad: BadItems) -> Iterator[Ite
                 if graph.id not in texts:
                     raise InputError(f"{args.texts} has no text for it", graph_id=graph.id)
                 graph = anchoring.with_text(graph, texts[graph.id])
+            if (view.full or view.properties) and not warned and _is_only_plain(graph):
+                common.warn(f"{args.input} has plain EDS graphs, which hold no properties or scope")
+                warned = True
             found.add(graph.id if args.id else "")
             yield Item(view.of(graph), record.path, record.line)
     # Raised here, these keep an earlier output.
@@ -81,6 +84,11 @@ def _items(args: argparse.Namespace, format: str, bad: BadItems) -> Iterator[Ite
         raise InputError(f"has no good graph with the id {missing!r}", args.input)
     if not found:
         raise InputError(f"has no {args.framework or 'good'} graphs", args.input)
+
+
+def _is_only_plain(graph: Graph) -> bool:
+    has_more = graph.additions or meaning.is_full(graph) or meaning.shows_properties(graph)
+    return graph.framework == "eds" and bool(graph.nodes) and not has_more
 
 
 def _is_wanted(graph: Graph, args: argparse.Namespace) -> bool:

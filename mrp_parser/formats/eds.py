@@ -27,7 +27,7 @@ from mrp_parser.formats import capacity, mrp, trees
 from mrp_parser.formats.io import files, record
 from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs import meaning, validation
-from mrp_parser.graphs.graph import Anchor, Edge, Graph
+from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.graphs.meaning import CARG
 
 SUFFIXES: tuple[str, ...] = (".eds",)
@@ -141,7 +141,7 @@ def to_delphin(graph: Graph) -> delphin.EDS:
     variables = _per_node(graph, VARIABLES)
     if not variables or _repeated(variables):
         variables = [f"_{number}" for number in range(1, len(graph.nodes) + 1)]
-    types = _per_node(graph, TYPES) or [""] * len(graph.nodes)
+    types = _per_node(graph, TYPES) or [_type_for_properties(graph, node) for node in graph.nodes]
     nodes = {}
     for node, variable, kind in zip(graph.nodes, variables, types, strict=True):
         if not node.label or len(node.anchors) > 1:
@@ -162,6 +162,13 @@ def to_delphin(graph: Graph) -> delphin.EDS:
         nodes[source].edges[label.upper()] = nodes[target].id
     top = nodes[graph.tops[0]].id if graph.tops else None
     return delphin.EDS(top, nodes.values(), surface=graph.input, identifier=graph.id)
+
+
+def _type_for_properties(graph: Graph, node: Node) -> str:
+    """The notation gives properties after a type. A plain graph shows neither."""
+    if graph.additions is None or all(name.lower() == CARG for name, _ in node.properties):
+        return ""
+    return str(dict(graph.additions.variables.get(node.id, ())).get(meaning.TYPE, ""))
 
 
 def _per_node(graph: Graph, key: str) -> list[str]:

@@ -8,7 +8,7 @@ import logging
 import os
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs.graph import Graph
 
 SUFFIXES: tuple[str, ...] = ()
+OUR_RUN = "0", "mrp-parser"  # the id and the application in a profile that we write
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ def records(path: str) -> Iterator[Record]:
     items = {row.cells[0]: row.cells[1] for row in rows("parse", "parse-id", "i-id")}
     # A treebanker's later choice is on a later row.
     preferred = {row.cells[0]: row.cells[1] for row in rows("preference", "parse-id", "result-id")}
-    found = set()
+    name, found = name_of(path), set()
     results = rows("result", "parse-id", "result-id", "mrs")
     for parse, readings in groupby(results, key=lambda row: row.cells[0]):
         row = min(readings, key=lambda row: row.cells[1] != preferred.get(parse))
@@ -53,7 +54,7 @@ def records(path: str) -> Iterator[Record]:
             yield record.refused(f"no item has the parse {parse[:40]!r}", row.path, row.line)
         elif redwoods.is_prose(texts[item]):
             found.add(item)
-            parse_mrs = partial(_parse, _graph_id(path, item), texts[item])
+            parse_mrs = partial(_parse, _graph_id(name, item), texts[item])
             yield Record(row.path, row.line, row.cells[2], parse_mrs)
     yield from damaged
     if left_out := len(texts) - len(found):
@@ -64,9 +65,10 @@ def records(path: str) -> Iterator[Record]:
 def sentences(path: str) -> Iterator[Record]:
     """Every item's text, without markup. A skeleton, which has only items, will do."""
     damaged: list[Record] = []
+    name = name_of(path)
     for row in _rows(path, _schema(path), damaged, "item", "i-id", "i-input"):
         item, text = row.cells
-        yield Record(row.path, row.line, text, partial(_sentence, _graph_id(path, item)))
+        yield Record(row.path, row.line, text, partial(_sentence, _graph_id(name, item)))
     yield from damaged
 
 
@@ -82,8 +84,21 @@ def items(path: str) -> tuple[tsdb.Fields, dict[str, tuple[str, ...]]]:
     return fields, {row.cells[0]: row.cells[2:] for row in rows}
 
 
-def _graph_id(path: str, item: str) -> str:
-    name = Path(os.path.abspath(path)).name
+def name_of(path: str) -> str:
+    """Its folder's. One that we wrote goes by its skeleton's, so that their ids pair off."""
+    return skeleton_name(path) or Path(os.path.abspath(path)).name
+
+
+def skeleton_name(path: str) -> str | None:
+    """As our row of the table `run` gives it: empty if there was no skeleton. None if not ours."""
+    if not os.path.isfile(run := os.path.join(path, "run")):
+        return None
+    rows = [row.split(tsdb.FIELD_DELIMITER) for _, row in islice(files.filled_lines(run), 2)]
+    is_ours = len(rows) == 1 and rows[0][:-1] == list(OUR_RUN)
+    return rows[0][-1] if is_ours else None
+
+
+def _graph_id(name: str, item: str) -> str:
     # The numbers of Wall Street Journal items are their ids in the shared tasks.
     return item if name.lower().startswith("wsj") else f"{name}-{item}"
 

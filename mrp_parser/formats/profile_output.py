@@ -17,8 +17,7 @@ from mrp_parser.formats import full_graphs, mrs, profile, redwoods
 from mrp_parser.formats.io import files
 from mrp_parser.graphs.graph import Graph
 
-_APPLICATION = "mrp-parser"
-_RUN = "0"
+_RUN, _APPLICATION = profile.OUR_RUN
 
 
 def _key(name: str) -> tsdb.Field:
@@ -27,7 +26,11 @@ def _key(name: str) -> tsdb.Field:
 
 _SCHEMA = {
     "item": [_key("i-id"), tsdb.Field("i-input", ":string")],
-    "run": [_key("run-id"), tsdb.Field("application", ":string")],
+    "run": [
+        _key("run-id"),
+        tsdb.Field("application", ":string"),
+        tsdb.Field("run-comment", ":string"),
+    ],
     "parse": [_key("parse-id"), _key("run-id"), _key("i-id"), tsdb.Field("readings", ":integer")],
     "result": [_key("parse-id"), tsdb.Field("result-id", ":integer"), tsdb.Field("mrs", ":string")],
 }
@@ -42,14 +45,10 @@ def check_replaceable(path: str) -> None:
     if os.path.exists(path) and not os.path.isdir(path):
         raise MrpParserError(f"{path}: is a file, not a folder")
     names = set(files.names_in(path)) if os.path.isdir(path) else set()
-    if names and not (names == {tsdb.SCHEMA_FILENAME, *_SCHEMA} and _is_our_run(path)):
+    has_our_tables = names == {tsdb.SCHEMA_FILENAME, *_SCHEMA}
+    if names and not (has_our_tables and profile.skeleton_name(path) is not None):
         cause = f"holds files that {_APPLICATION} did not write; choose a new folder"
         raise MrpParserError(f"{path}: {cause}")
-
-
-def _is_our_run(path: str) -> bool:
-    rows = (row for _, row in files.filled_lines(os.path.join(path, "run")))
-    return list(rows) == [tsdb.join([_RUN, _APPLICATION])]
 
 
 class Results:
@@ -109,7 +108,8 @@ class Results:
                 stream.writelines(results)
             tsdb.write_schema(folder, _SCHEMA | {"item": self._fields})
             _write_table(folder / "item", self._items.values())
-            _write_table(folder / "run", [(_RUN, _APPLICATION)])
+            name = profile.name_of(self._skeleton) if self._skeleton else ""
+            _write_table(folder / "run", [(_RUN, _APPLICATION, name)])
             _write_table(folder / "parse", ((i, _RUN, i, self._readings[i]) for i in self._items))
 
 

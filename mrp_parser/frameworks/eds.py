@@ -15,6 +15,7 @@ from typing import Self
 
 from mrp_parser.frameworks.framework import LABEL, Framework, properties_in, tags_of
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
+from mrp_parser.graphs.meaning import CARG, MARKED
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.graphs.tokens import tokenize, tokens_under
@@ -35,15 +36,20 @@ class Eds(Framework):
     name = graph_framework = "eds"
 
     kinds: Sequence[str] | None = None  # before fitting, any kind
+    # If so, tense and the like are learned from those, and are no tags in any other graph.
+    knows_full_graphs: bool = False
 
     @classmethod
     def fit(cls, sentences: Iterable[Sentence]) -> Self:
+        sentences = list(sentences)
         kinds = Counter(_kind(node) for sentence in sentences for node in sentence.graph.nodes)
-        return cls([kind for kind, _ in kinds.most_common(MAX_KINDS)])
+        has_full = any(sentence.graph.additions for sentence in sentences)
+        return cls([kind for kind, _ in kinds.most_common(MAX_KINDS)], has_full)
 
     def extended(self, sentences: Sequence[Sentence]) -> Self:
-        kinds = dict.fromkeys([*(self.kinds or ()), *(self.fit(sentences).kinds or ())])
-        return replace(self, kinds=list(kinds)[:MAX_KINDS])
+        further = self.fit(sentences)
+        kinds = list(dict.fromkeys([*(self.kinds or ()), *(further.kinds or ())]))
+        return type(self)(kinds[:MAX_KINDS], self.knows_full_graphs or further.knows_full_graphs)
 
     def tokenize(self, text: str) -> list[Token]:
         return tokenize(text.translate(_STRAIGHT_QUOTES))
@@ -79,10 +85,18 @@ class Eds(Framework):
         return skeleton._replace(tops=(max(range(len(skeleton.vertices)), key=rank),))
 
     def _vertex(self, node: Node, tokens: Sequence[Token]) -> Vertex:
-        tags = {LABEL: _UNKNOWN_PREDICATE} | tags_of(node)
+        tags = {LABEL: _UNKNOWN_PREDICATE} | tags_of(
+            _plain(node) if self.knows_full_graphs else node
+        )
         kind = _kind(node)
         known = self.kinds is None or kind in self.kinds
         return Vertex(kind if known else None, (_span(node.anchors, tokens),), tags)
+
+
+def _plain(node: Node) -> Node:
+    """Without what MRP 2020 adds, and with `carg` in its usual spelling."""
+    kept = ((name, value) for name, value in node.properties if name not in MARKED)
+    return node._replace(properties=tuple((CARG if k.lower() == CARG else k, v) for k, v in kept))
 
 
 def _kind(node: Node) -> str:

@@ -54,6 +54,12 @@ def is_full(graph: Graph) -> bool:
     )
 
 
+def shows_properties(graph: Graph) -> bool:
+    """Whether it is an EDS with `MARKED` properties, in the way of MRP 2020."""
+    names = (name for node in graph.nodes for name, _ in node.properties)
+    return graph.framework == "eds" and not MARKED.keys().isdisjoint(names) and not is_full(graph)
+
+
 def scope_of(edge: Edge) -> str | None:
     return next((str(value) for name, value in edge.attributes if name == SCOPE), None)
 

@@ -84,7 +84,8 @@ class GraphPredictor(Predictor):
         if output is None:
             deque(bad.graphs(parsed()), maxlen=0)
         else:
-            bad.write(parsed(), output, self._output_format(output))
+            skeleton = path if formats.profile.is_profile(path) else None
+            bad.write(parsed(), output, self._output_format(output), skeleton)
         if bad.count:
             raise MrpParserError(f"bad items were left out: {bad.count:,}")
 

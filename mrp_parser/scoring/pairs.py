@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import product, starmap
 
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.graphs import meaning
@@ -44,6 +44,7 @@ def pair_off(
         is_plain = all(same_framework(graph.framework, other) for other in frameworks)
         return graph.id if is_plain else f"{graph.id} ({graph.framework or 'no framework'})"
 
+    shapes, shapeless = _Shapes(unpaired.values()), list[tuple[Graph, Graph]]()
     seen: set[Key] = set()
     offered = set()
     for graph in system:
@@ -55,24 +56,43 @@ def pair_off(
         elif partner := _take_partner(key, unpaired):
             if partner.input and graph.input and not same_text(partner.input, graph.input):
                 notes.other_text.append(name(graph))
-            yield comparable(partner, graph)
+            if graph.nodes or not (partner.additions or meaning.is_full(partner)):
+                yield shapes.pair(partner, graph)
+            else:
+                shapeless.append((partner, graph))
         else:
             notes.surplus.append(name(graph))
         seen.add(key)
     if offered and not any(same_framework(*pair) for pair in product(offered, frameworks)):
         sides = f"gold has {_names(frameworks)}, and the system {_names(offered)}"
         raise MrpParserError(f"there is no framework in common: {sides}")
+    yield from starmap(shapes.pair, shapeless)
     notes.repeated += map(name, repeated.values())
     for graph in unpaired.values():
         notes.missing.append(name(graph))
-        yield comparable(graph, Graph(graph.id))
+        yield shapes.pair(graph, Graph(graph.id))
 
 
-def comparable(gold: Graph, system: Graph) -> tuple[Graph, Graph]:
-    """A full EDS graph counts as its plain view, unless the other is full too."""
-    if meaning.is_full(gold) and meaning.is_full(system):
-        return gold, system
-    return meaning.plain(gold), meaning.plain(system)
+class _Shapes:
+    """Brings the EDS graphs of two corpora into a shape that both have; see `graphs.meaning`.
+
+    The shape is that of the corpora, since a graph that is empty or missing shows none. The
+    system's graphs are streamed, so theirs is known only as far as they have been seen.
+    """
+
+    def __init__(self, gold: Iterable[Graph]) -> None:
+        golds = list(gold)
+        self._gold_is_full = any(map(meaning.is_full, golds))
+        self._system_is_full = False
+        self._show_properties = any(map(meaning.shows_properties, golds))
+
+    def pair(self, gold: Graph, system: Graph) -> tuple[Graph, Graph]:
+        self._system_is_full |= meaning.is_full(system)
+        self._show_properties = self._show_properties or meaning.shows_properties(system)
+        if self._gold_is_full and self._system_is_full:
+            return gold, system
+        view = meaning.with_properties if self._show_properties else meaning.plain
+        return view(gold), view(system)
 
 
 def on_gold_text(gold: Graph, system: Graph) -> Graph:

@@ -96,10 +96,10 @@ def test_only_an_earlier_output_is_replaced(run):
     shutil.copytree("ours", "rerun")
     Path("rerun/run").write_text("0@ace\n")
     before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-    for folder in "gold", "treebank", "annotated", "rerun", ".":
+    for folder in "treebank", "annotated", "rerun", ".":
         assert "holds files that mrp-parser did not write" in write(folder)[2]
     assert "is a file" in write("file")[2] and "name it with -o" in write("-")[2]
-    assert "is also an input" in write("ours", "ours")[2]
+    assert all("is also an input" in write(name, name)[2] for name in ("gold", "ours"))
     assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before
 
 

@@ -8,8 +8,10 @@ from allennlp.common import Params
 from allennlp.models import Model
 
 from mrp_parser import formats
+from mrp_parser.cli import main
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats.io.record import Item
+from mrp_parser.frameworks import Eds
 from mrp_parser.graphs import meaning
 from mrp_parser.graphs.graph import Additions
 from mrp_parser.networks.growth import grow_weights
@@ -70,6 +72,50 @@ def test_a_full_graph_is_scored_as_plain_beside_a_plain_one(plain):
     full = list(map(made_full, plain))
     assert score(full, plain).total == score(plain, full).total == score(plain, plain).total
     assert score(full, full).counts["attributes"].correct == sum(len(g.edges) for g in full)
+
+
+def test_a_missing_or_empty_graph_costs_all_of_its_full_partner(plain):
+    full = list(map(made_full, plain))
+    empty = replace(plain[0], nodes=(), edges=(), tops=())
+    assert score(full, [empty, *full[1:4]]).total.gold == score(full, full).total.gold
+
+
+def test_a_full_graph_is_scored_with_properties_beside_such_graphs(plain):
+    full = list(map(made_full, plain))
+    marked = [replace(meaning.with_properties(graph), additions=None) for graph in full]
+    assert score(full, marked).total == score(marked, full).total == score(marked, marked).total
+
+
+def test_beside_full_graphs_those_with_properties_teach_as_plain_ones(plain):
+    eds, named = Eds(knows_full_graphs=True), plain[2]
+    marked = replace(meaning.with_properties(made_full(named)), additions=None)
+    assert {"CARG", "NUM"} <= {name for node in marked.nodes for name, _ in node.properties}
+    assert eds.to_skeleton(eds.sentence(marked)) == eds.to_skeleton(eds.sentence(named))
+    assert Eds.fit([eds.sentence(made_full(named))]).knows_full_graphs
+    assert not Eds.fit([eds.sentence(marked)]).knows_full_graphs
+
+
+def test_native_eds_gives_properties_after_their_type(plain):
+    text = formats.encode(meaning.with_properties(made_full(plain[0])), "eds", "-").decode()
+    assert "{x NUM sg}" in text and "{e TENSE past}" in text
+
+
+def test_convert_says_that_plain_graphs_have_no_more(eds_fixtures, tmp_path, capsys):
+    assert (
+        main(["convert", str(eds_fixtures / "dev.mrp"), "--full", "-o", f"{tmp_path}/a.mrp"]) == 0
+    )
+    assert capsys.readouterr().err.count("hold no properties or scope") == 1
+
+
+def test_a_written_profile_pairs_with_its_skeleton_and_is_no_output_for_itself(
+    full_path, tmp_path, capsys
+):
+    gold, ours = str(tmp_path / "gold"), str(tmp_path / "ours")
+    assert main(["convert", full_path, "--to", "profile", "-o", gold]) == 0
+    assert main(["convert", gold, "--to", "profile", "-o", ours]) == 0
+    assert score(formats.read(gold), formats.read(ours)).total.f1 == 1
+    assert main(["convert", ours, "--to", "profile", "-o", ours, "--skeleton", gold]) == 1
+    assert "is also an input" in capsys.readouterr().err
 
 
 def test_a_shard_keeps_the_additions(plain, tmp_path):

@@ -64,7 +64,8 @@ def check_writable(path: str) -> None:
 def refuse_overwriting(output: str, *inputs: str) -> None:
     """Refuse an output that is an input or a file in one, under any name, even by redirection."""
     written = _status(1 if output == STANDARD_STREAM else output)
-    if not written or not stat.S_ISREG(written.st_mode):
+    is_profile = os.path.isfile(os.path.join(output, "relations"))  # which is replaced whole
+    if not written or not (stat.S_ISREG(written.st_mode) or is_profile):
         return
     folders = () if output == STANDARD_STREAM else Path(os.path.realpath(output)).parents
     for path in inputs:
