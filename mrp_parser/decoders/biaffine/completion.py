@@ -1,7 +1,8 @@
-"""A silent quantifier for each noun that the supertags have left without one."""
+"""Mends a candidate whose supertags do not give as many quantifiers as nouns."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from itertools import compress, count
 from math import log
 
 from mrp_parser.decoders.biaffine.hosts import BINDING, Supertag
@@ -39,3 +40,29 @@ def with_every_noun_bound(candidate: Candidate, quantifiers: Mapping[Kind, Kind]
     )
     guessed = parts and PartScores(*([*scores, *[_GUESS] * len(vertices)] for scores in parts))
     return Candidate(completed, log_probability, guessed)
+
+
+def without_idle_quantifiers(candidate: Candidate, quantifiers: Collection[Kind]) -> Candidate:
+    """Drops each that binds nothing, unless it is the top or may hold the graph together."""
+    skeleton, log_probability, parts = candidate
+    needed = {arc.source for arc in skeleton.arcs if arc.role == BINDING}.union(skeleton.tops)
+    degrees = Counter(end for arc in skeleton.arcs for end in (arc.source, arc.target))
+    keeps_vertex = [
+        vertex.kind not in quantifiers or index in needed or degrees[index] > 1
+        for index, vertex in enumerate(skeleton.vertices)
+    ]
+    if all(keeps_vertex):
+        return candidate
+    place = {old: new for new, old in enumerate(compress(count(), keeps_vertex))}
+    keeps_arc = [arc.source in place and arc.target in place for arc in skeleton.arcs]
+    rest = skeleton._replace(
+        vertices=tuple(compress(skeleton.vertices, keeps_vertex)),
+        arcs=tuple(
+            Arc(place[s], place[t], role) for s, t, role in compress(skeleton.arcs, keeps_arc)
+        ),
+        tops=tuple(place[top] for top in skeleton.tops),
+    )
+    if parts:
+        masks = keeps_vertex, keeps_arc, keeps_vertex
+        parts = PartScores(*map(list, map(compress, parts, masks)))
+    return Candidate(rest, log_probability, parts)

@@ -10,7 +10,11 @@ from more_itertools import map_reduce, unique_everseen
 
 from mrp_parser.arrays import Ids
 from mrp_parser.decoders.biaffine.choices import Change, cheapest_sets
-from mrp_parser.decoders.biaffine.completion import silent_quantifiers, with_every_noun_bound
+from mrp_parser.decoders.biaffine.completion import (
+    silent_quantifiers,
+    with_every_noun_bound,
+    without_idle_quantifiers,
+)
 from mrp_parser.decoders.biaffine.constraints import Binding, quantifiers_and_nouns
 from mrp_parser.decoders.biaffine.hosts import BINDING, Hosted, Supertag, hosted
 from mrp_parser.decoders.biaffine.search import BeamSearch, Hypothesis
@@ -158,6 +162,7 @@ class BiaffineDecoder(Decoder):
             skeleton = self._skeleton([hypothesis.segment for hypothesis in chosen], words)
             parts = _part_scores(chosen) if search.confidence else None
             candidate = Candidate(skeleton, sum(hypothesis.score for hypothesis in chosen), parts)
+            candidate = without_idle_quantifiers(candidate, self.quantifiers)
             yield with_every_noun_bound(candidate, self._silent_quantifiers)
 
     def _skeleton(self, segments: Iterable[Segment], words: range) -> Skeleton:
