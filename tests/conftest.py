@@ -15,7 +15,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).resolve().parents[1]
 
-BIAFFINE = ("eds_biaffine",)  # the configs without a state encoder
+BIAFFINE = ("eds_biaffine", "eds_default")  # the configs without a state encoder
 
 
 @pytest.fixture(scope="session")

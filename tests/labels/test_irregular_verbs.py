@@ -1,9 +1,6 @@
 """With the ERG's vocabulary, the default model gives irregular verbs their own lemma."""
 
-import pytest
-
 import mrp_parser
-from mrp_parser.labels.grammar_files import read_grammar
 
 # A lemma, and a sentence with its past form.
 SENTENCES = """
@@ -36,14 +33,8 @@ withhold They withheld my refund.
 """
 
 
-@pytest.fixture
-def parser(mrp_data):
+def test_irregular_past_forms_get_the_right_lemma():
     parser = mrp_parser.load()
-    parser._inventory = parser._inventory.with_grammar(read_grammar(mrp_data / "erg"))
-    return parser
-
-
-def test_irregular_past_forms_get_the_right_lemma(parser):
     cases = [
         case.split(" ", 1) for line in SENTENCES.split("\n") if line for case in line.split("|")
     ]
