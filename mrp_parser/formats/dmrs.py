@@ -33,7 +33,6 @@ _CLOSING = re.compile(r"\}$")
 _CODES = {mark: f"%{ord(mark):02X}" for mark in " \"'()/:;<=>[]{}"}
 _MARKS = {code: mark for mark, code in _CODES.items()}
 _STRING_OR_PREDICATE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(?<=[0-9] \[)([^\s<]++)(?=<-?[0-9])')
-_END = "dmrs { }"
 
 
 def records(path: str) -> Iterator[Record]:
@@ -57,15 +56,7 @@ def _decode(text: str) -> DMRS:
     cause = "broken DMRS: it is dmrs { … }, with nodes such as 10000 [_rain_v_1<3:8> e];"
     # Other writers leave the slash in _titans/nns_u_unknown.
     text = _STRING_OR_PREDICATE.sub(lambda found: _symbol(found[1]) if found[1] else found[0], text)
-    # PyDelphin drops an unfinished DMRS in silence, so see that it gets to the end.
-    try:
-        found = codec.loads(f"{text}\n{_END}")
-    except full_graphs.FAILURES as error:
-        line = min(getattr(error, "lineno", None) or 1, text.count("\n") + 1)
-        raise InputError(cause, line=line) from None
-    if len(found) != 2:
-        raise InputError(cause if len(found) < 2 else "each DMRS must begin on a line of its own")
-    return found[0]
+    return mrs.decode_one(codec.loads, text, name="DMRS", smallest="dmrs { }", cause=cause)
 
 
 def encode(graph: Graph) -> str:

@@ -8,7 +8,8 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from delphin.codecs import simplemrs as codec
 from delphin.mrs import MRS
@@ -28,7 +29,8 @@ _OPENING = re.compile(
 )
 _CLOSING = re.compile(r">\s*\]$")
 _BREAKS = dict.fromkeys(map(ord, "\0\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"), " ")
-_END = "[ TOP: h0 ]"
+
+Structure = TypeVar("Structure")
 
 
 def records(path: str) -> Iterator[Record]:
@@ -46,14 +48,26 @@ def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
 
 def _decode(text: str) -> MRS:
     cause = "broken MRS: it is [ TOP: h0 RELS: < [ _rain_v_1<3:8> LBL: h1 ARG0: e2 ] > … ]"
-    # PyDelphin drops an unfinished MRS in silence, so see that it gets to the end.
+    return decode_one(codec.loads, text, name="MRS", smallest="[ TOP: h0 ]", cause=cause)
+
+
+def decode_one(
+    loads: Callable[[str], Sequence[Structure]], text: str, *, name: str, smallest: str, cause: str
+) -> Structure:
+    """The one MRS or DMRS in `text`. Raises `InputError`, with `cause` if it is broken.
+
+    PyDelphin drops an unfinished one in silence. The `smallest` valid one is put after it, to
+    see that `loads` gets to the end.
+    """
     try:
-        found = codec.loads(f"{text}\n{_END}")
+        found = loads(f"{text}\n{smallest}")
     except full_graphs.FAILURES as error:
         line = min(getattr(error, "lineno", None) or 1, text.count("\n") + 1)
         raise InputError(cause, line=line) from None
-    if len(found) != 2:
-        raise InputError(cause if len(found) < 2 else "each MRS must begin on a line of its own")
+    if len(found) < 2:
+        raise InputError(cause)
+    if len(found) > 2:
+        raise InputError(f"each {name} must begin on a line of its own")
     return found[0]
 
 
