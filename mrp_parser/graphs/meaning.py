@@ -22,7 +22,7 @@ CARG, TYPE = "carg", "type"  # properties
 TYPES = "e", "x", "i", "u", "p"  # event, instance, either, and two that say less still
 SCOPE = "scope"  # an attribute
 H, HEQ, EQ, NEQ = SCOPES = "H", "HEQ", "EQ", "NEQ"
-MOD, BV = "MOD", "BV"  # edge labels
+MOD, BV = "MOD", "BV"  # edge labels; BV leads from a quantifier to its noun
 
 # The values that MRP 2020 keeps, after the ERG's eds.vpm.
 MARKED = {

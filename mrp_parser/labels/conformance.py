@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mrp_parser.graphs.graph import Graph, Node
+from mrp_parser.graphs.meaning import BV
 from mrp_parser.labels.grammar import UNKNOWN, Grammar, Surface
 
-_BOUND_VARIABLE = "BV"
 _QUOTED_CHARACTERS = 40
 
 
@@ -31,7 +31,7 @@ def predicate_problems(graph: Graph, grammar: Grammar) -> Iterator[str]:
 
 def quantifier_problems(graph: Graph, grammar: Grammar) -> Iterator[str]:
     """Each quantifier binds one node, and each noun has one quantifier."""
-    bindings = [edge for edge in graph.edges if edge.label == _BOUND_VARIABLE]
+    bindings = [edge for edge in graph.edges if edge.label == BV]
     bound = Counter(edge.source for edge in bindings)
     binders = Counter(edge.target for edge in bindings)
     for node in graph.nodes:

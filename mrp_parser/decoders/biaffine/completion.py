@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import compress, count
 from math import log
 
-from mrp_parser.decoders.biaffine.hosts import BINDING, Supertag
+from mrp_parser.decoders.biaffine.hosts import Supertag
 from mrp_parser.decoders.decoder import Candidate, PartScores
+from mrp_parser.graphs.meaning import BV
 from mrp_parser.graphs.skeleton import Arc, Kind, Vertex
 
 _GUESS = log(0.1)  # for what no decision has built
@@ -27,11 +28,11 @@ def silent_quantifiers(
 def with_every_noun_bound(candidate: Candidate, quantifiers: Mapping[Kind, Kind]) -> Candidate:
     """`quantifiers` are the `silent_quantifiers`. Each that is added has its noun's span."""
     skeleton, log_probability, parts = candidate
-    bound = {arc.target for arc in skeleton.arcs if arc.role == BINDING}
+    bound = {arc.target for arc in skeleton.arcs if arc.role == BV}
     vertices, arcs = list[Vertex](), list[Arc]()
     for noun, (kind, spans, _) in enumerate(skeleton.vertices):
         if kind in quantifiers and noun not in bound:
-            arcs.append(Arc(len(skeleton.vertices) + len(vertices), noun, BINDING))
+            arcs.append(Arc(len(skeleton.vertices) + len(vertices), noun, BV))
             vertices.append(Vertex(quantifiers[kind], spans))
     if not vertices:
         return candidate
@@ -45,7 +46,7 @@ def with_every_noun_bound(candidate: Candidate, quantifiers: Mapping[Kind, Kind]
 def without_idle_quantifiers(candidate: Candidate, quantifiers: Collection[Kind]) -> Candidate:
     """Drops each that binds nothing, unless it is the top or may hold the graph together."""
     skeleton, log_probability, parts = candidate
-    needed = {arc.source for arc in skeleton.arcs if arc.role == BINDING}.union(skeleton.tops)
+    needed = {arc.source for arc in skeleton.arcs if arc.role == BV}.union(skeleton.tops)
     degrees = Counter(end for arc in skeleton.arcs for end in (arc.source, arc.target))
     keeps_vertex = [
         vertex.kind not in quantifiers or index in needed or degrees[index] > 1

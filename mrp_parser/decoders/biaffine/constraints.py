@@ -18,8 +18,8 @@ from typing import NamedTuple
 import numpy
 
 from mrp_parser.arrays import Flags, Floats, Ids
-from mrp_parser.decoders.biaffine.hosts import BINDING
 from mrp_parser.decoders.biaffine.segments import NONE, arcs_of
+from mrp_parser.graphs.meaning import BV
 from mrp_parser.graphs.skeleton import Kind, Skeleton
 
 # In log-probability: what it costs to leave a quantifier or a noun without the other. That cannot
@@ -57,7 +57,7 @@ def quantifiers_and_nouns(golds: Sequence[Skeleton]) -> tuple[list[Kind], list[K
     binding, bound = Counter[Kind](), Counter[Kind]()
     for _, vertices, arcs, _ in golds:
         for source, target, role in arcs:
-            if role == BINDING:
+            if role == BV:
                 binding[vertices[source].kind] += 1
                 bound[vertices[target].kind] += 1
 

@@ -16,12 +16,13 @@ from mrp_parser.decoders.biaffine.completion import (
     without_idle_quantifiers,
 )
 from mrp_parser.decoders.biaffine.constraints import Binding, quantifiers_and_nouns
-from mrp_parser.decoders.biaffine.hosts import BINDING, Hosted, Supertag, hosted
+from mrp_parser.decoders.biaffine.hosts import Hosted, Supertag, hosted
 from mrp_parser.decoders.biaffine.search import BeamSearch, Hypothesis
 from mrp_parser.decoders.biaffine.segments import NONE, Segment, word_ranges
 from mrp_parser.decoders.biaffine.supertags import Supertags
 from mrp_parser.decoders.decoder import Candidate, Decoder, PartScores, Search, kinds_and_roles
 from mrp_parser.frameworks.framework import Framework
+from mrp_parser.graphs.meaning import BV
 from mrp_parser.graphs.skeleton import Arc, Kind, Role, Skeleton, Span, Vertex
 from mrp_parser.network import EncodedBatch
 
@@ -45,11 +46,11 @@ class BiaffineDecoder(Decoder):
         self.quantifiers, self.nouns = list(quantifiers), list(nouns)
         self._silent_quantifiers = silent_quantifiers(self.supertags.ids, quantifiers, nouns)
         self._binding = None
-        if BINDING in self.roles:
+        if BV in self.roles:
             is_quantifier = [kind in quantifiers for kind, _ in self.supertags.numbered_kinds]
             is_noun = [kind in nouns for kind, _ in self.supertags.numbered_kinds]
             self._binding = Binding(
-                self.roles[BINDING], numpy.array(is_quantifier), numpy.array(is_noun)
+                self.roles[BV], numpy.array(is_quantifier), numpy.array(is_noun)
             )
 
     @classmethod

@@ -10,11 +10,11 @@ the vertex that it is about, so that it is predicted where the reason for it sta
 from collections import defaultdict
 from typing import NamedTuple
 
+from mrp_parser.graphs.meaning import BV
 from mrp_parser.graphs.skeleton import Arc, Kind, Role, Skeleton
 
 Supertag = tuple[Kind, ...]
 
-BINDING = "BV"  # the role from a quantifier to its noun
 # Keeps a supertag from filling the graph. Only a long list of names or titles has more.
 MAX_VERTICES_PER_WORD = 12
 
@@ -69,9 +69,9 @@ def _hosts(gold: Skeleton) -> list[int]:
     ]
     # What a vertex is about lies within it, so the narrow ones are settled first. A quantifier
     # can be as wide as its noun.
-    phrasal.sort(key=lambda v: (spans[v].last - spans[v].first, BINDING in arguments[v]))
+    phrasal.sort(key=lambda v: (spans[v].last - spans[v].first, BV in arguments[v]))
     for vertex in phrasal:
-        roles = (BINDING,) if BINDING in arguments[vertex] else _ABOUT
+        roles = (BV,) if BV in arguments[vertex] else _ABOUT
         options = (hosts[arguments[vertex][role]] for role in roles if role in arguments[vertex])
         first, last = spans[vertex]
         hosts[vertex] = next((host for host in options if first <= host <= last), first)
