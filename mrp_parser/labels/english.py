@@ -6,6 +6,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # By part of speech: an ending, and what the lemma has in its place.
 _PLURAL = [("s", ""), ("es", ""), ("ies", "y")]
@@ -98,17 +99,20 @@ _SPELLINGS = [
 ]
 # These verbs keep their e before -ing, so as not to become another verb.
 _FALSE_FORMS = {("singe", "singing"), ("swinge", "swinging"), ("dye", "dying")}
+_BETWEEN_WORDS = re.compile(r"[\s+/'’-]+")
 _NO_LETTERS = re.compile(r"[\W_]+")
 
 
 def key(text: str) -> str:
     """Only letters and digits, in lower case, so that "Ad-hoc" and `ad+hoc` are the same."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
     return _NO_LETTERS.sub("", unicodedata.normalize("NFKD", text).lower())
 
 
 def word_keys(text: str) -> list[str]:
     """The key of each word, and of each part of one such as "e-mail" or "it's"."""
-    return list(filter(None, map(key, re.split(r"[\s+/'’-]+", text))))
+    return list(filter(None, map(key, _BETWEEN_WORDS.split(text))))
 
 
 def regular_lemmas(word: str, part_of_speech: str) -> list[str]:
@@ -138,6 +142,7 @@ def without_negation(word: str) -> str:
     return negated[1] if negated else word
 
 
+@lru_cache(maxsize=256)  # each of a word's candidate predicates asks for the same few
 def other_spellings(lemma: str) -> list[str]:
     return [
         pattern.sub(replacement, lemma)

@@ -121,7 +121,7 @@ class Grammar:
 
     def _is_form(self, surface: Surface, words: str) -> bool:
         lemma, whole, part_of_speech = key(surface.lemma), key(words), surface.part_of_speech
-        if lemma in self._lemmas(words, part_of_speech):
+        if lemma == whole != "" or lemma in self._lemmas(words, part_of_speech):
             return True
         if surface.sense == UNKNOWN:
             if surface == Surface.of(self.unknown_predicate(words, part_of_speech)):

@@ -11,10 +11,12 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
-from mrp_parser.graphs.skeleton import Kind
-from mrp_parser.labels.rules import Edit, Rule, is_phrase, learn_rules, rules_for
+from more_itertools import map_reduce
 
-_CACHED_LOOKUPS = 1 << 12
+from mrp_parser.graphs.skeleton import Kind
+from mrp_parser.labels.rules import EditIndex, Rule, is_phrase, learn_rules, rules_for
+
+_CACHED_LOOKUPS = 1 << 14
 
 Examples = Mapping[tuple[Kind, str, str | None], int]  # the frequency of (kind, words, value)
 
@@ -49,6 +51,14 @@ class Tables(NamedTuple):
     word_rules: dict[str, list[tuple[int, int]]]  # by words in lower case: rule and frequency
     values: dict[str | None, int]  # their frequencies
     spellings: dict[Kind, dict[str, str]]  # the values that have capitals, by their lower case
+
+
+class _Group(NamedTuple):
+    """Some rules, in the forms in which they are needed."""
+
+    ids: set[int]
+    bits: int
+    affixes: list[tuple[int, str | None, str]]  # each rule's id, prefix and suffix
 
 
 class Lexicon:
@@ -98,18 +108,18 @@ class Lexicon:
     def _options(self, kind: Kind, words: str) -> Options:
         """The rules that nodes of this kind take and that fit the words; never none."""
         taken = dict(self.tables.word_rules.get(words.lower(), ()))
-        values, fitting, evidence = self.tables.values, 0, []
-        for edit, (rule_set, ids) in self._kind_edits[kind].items():
-            stem = edit.stem(words) if edit else ""
-            if stem is None:
-                continue
-            fitting |= rule_set
-            for index in ids if edit else ids.intersection(taken):
-                prefix, _, suffix = self.rules[index]
-                value = f"{prefix}{stem}{suffix}" if edit else prefix
-                if index in taken or value in values:
-                    frequencies = taken.get(index, 0), values.get(value, 0)
-                    evidence.append(Evidence(index, value, *frequencies))
+        fixed, edits = self._kind_edits[kind]
+        values, fitting, evidence = self.tables.values, fixed.bits, []
+        for index in fixed.ids.intersection(taken):
+            value = self.rules[index].prefix
+            evidence.append(Evidence(index, value, taken[index], values.get(value, 0)))
+        for stem, group in edits.stems(words):
+            fitting |= group.bits
+            evidence += [
+                Evidence(index, value, taken.get(index, 0), values.get(value, 0))
+                for index, prefix, suffix in group.affixes
+                if (value := f"{prefix}{stem}{suffix}") in values or index in taken
+            ]
         return Options(fitting or _bits(self._kind_rules[kind]), tuple(evidence))
 
     def _rule_for(self, kind: Kind, words: str, value: str | None) -> int | None:
@@ -117,11 +127,15 @@ class Lexicon:
         ids = {self._rule_ids.get(rule) for rule in rules_for(words, value)}
         return min(self._kind_rules[kind].intersection(ids), default=None)
 
-    def _by_edit(self, ids: Iterable[int]) -> dict[Edit | None, tuple[int, set[int]]]:
-        groups = defaultdict(set)
-        for index in ids:
-            groups[self.rules[index].edit].add(index)
-        return {edit: (_bits(group), group) for edit, group in groups.items()}
+    def _by_edit(self, ids: Iterable[int]) -> tuple[_Group, EditIndex[_Group]]:
+        """The fixed rules, and the others by their edit."""
+        groups = map_reduce(ids, lambda index: self.rules[index].edit, reducefunc=self._group)
+        fixed = groups.pop(None, self._group([]))
+        return fixed, EditIndex({edit: group for edit, group in groups.items() if edit})
+
+    def _group(self, ids: Sequence[int]) -> _Group:
+        affixes = [(index, self.rules[index].prefix, self.rules[index].suffix) for index in ids]
+        return _Group(set(ids), _bits(ids), affixes)
 
     def to_json(self) -> dict[str, Any]:
         """Each table is a list of pairs, since a key can be None."""

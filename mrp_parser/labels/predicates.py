@@ -19,7 +19,7 @@ from mrp_parser.graphs.skeleton import Kind, Role, Skeleton
 from mrp_parser.labels.grammar import Grammar, Surface, Synopsis
 from mrp_parser.labels.lexicon import Lexicon
 
-_CACHED_LOOKUPS = 1 << 13
+_CACHED_LOOKUPS = 1 << 14
 _PREFIX_KINDS, _STEM_KINDS = ("_a", "neg"), ("_n", "_v", "_a")
 
 # Chosen on the development sets.

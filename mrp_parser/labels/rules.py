@@ -8,8 +8,8 @@ One rule serves many words, seen or not (after PERIN, Samuel and Straka 2020):
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from mrp_parser.labels.numerals import digits
 
@@ -25,6 +25,7 @@ _MAX_WORDS = 6
 _MAX_AFFIX = 4
 
 Example = tuple[str, str | None]  # words and value
+Value = TypeVar("Value")
 
 
 class Edit(NamedTuple):
@@ -37,11 +38,36 @@ class Edit(NamedTuple):
 
     def stem(self, words: str) -> str | None:
         """The stem, or None if the words do not begin and end as the edit expects."""
-        text = _CASES[self.case](words).replace(" ", self.separator)
+        return self.cut(_joined(words, self.case, self.separator))
+
+    def cut(self, text: str) -> str | None:
         end = len(text) - len(self.tail)
         if end > len(self.head) and text.startswith(self.head) and text.endswith(self.tail):
             return text[len(self.head) : end]
         return None
+
+
+class EditIndex(Generic[Value]):
+    """A value for each of many edits, of which few fit any words."""
+
+    def __init__(self, values: Mapping[Edit, Value]) -> None:
+        # By the last letter of the tail, which rules most of them out.
+        self._edits: dict[tuple[str, str], dict[str, list[tuple[Edit, Value]]]] = {}
+        for edit, value in values.items():
+            by_letter = self._edits.setdefault((edit.case, edit.separator), {})
+            by_letter.setdefault(edit.tail[-1:], []).append((edit, value))
+
+    def stems(self, words: str) -> Iterator[tuple[str, Value]]:
+        """For each edit that fits, the stem and the edit's value."""
+        for (case, separator), by_letter in self._edits.items():
+            text = _joined(words, case, separator)
+            for edit, value in (*by_letter.get("", ()), *by_letter.get(text[-1:] or " ", ())):
+                if stem := edit.cut(text):
+                    yield stem, value
+
+
+def _joined(words: str, case: str, separator: str) -> str:
+    return _CASES[case](words).replace(" ", separator)
 
 
 class Rule(NamedTuple):
@@ -73,9 +99,9 @@ def rules_for(words: str, value: str | None) -> list[Rule]:
     rules = [Rule(value)]
     if value is None or is_phrase(words):
         return rules
-    for case, change_case in _CASES.items():
+    for case in _CASES:
         for separator in _SEPARATORS if " " in words else _SEPARATORS[:1]:
-            text = change_case(words).replace(" ", separator)
+            text = _joined(words, case, separator)
             for start, end in _cuts(len(text)):
                 prefix, stem, suffix = value.partition(text[start:end])
                 if stem:
