@@ -7,7 +7,7 @@ STAMP := .venv/.installed
 
 install: $(STAMP)
 
-$(STAMP): setup.py pyproject.toml constraints.txt $(wildcard build_support/*.py)
+$(STAMP): setup.py pyproject.toml slim/pyproject.toml constraints.txt $(wildcard build_support/*.py)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
 	touch $@

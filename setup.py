@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+import tomllib
 from pathlib import Path
 
 from setuptools import find_packages, setup
@@ -15,34 +16,26 @@ from build_support.bundle import prepare  # noqa: E402
 
 prepare(ROOT / BUNDLED)
 
-PARSER_REQUIRES = [
-    "conllu>=5,<7",
+# This distribution has all that the slim one has.
+SLIM = tomllib.loads((ROOT / "slim" / "pyproject.toml").read_text(encoding="utf-8"))
+PLUGIN_REQUIRES = [
     "font-roboto>=0.0.1",
-    "huggingface-hub>=0.34,<2",
     "jsonnet>=0.20,<1",
-    "more-itertools>=9",
     "networkx>=3",
-    "numpy>=1.26,<3",
+    "onnx-ir>=1.2,<2",
+    "onnxscript>=0.7,<1",
     "overrides>=7.4,<8",
-    "penman>=1.3,<2",
-    "pydelphin>=1.9,<2",
     "pygraphviz>=2.0,<3",
-    "regex>=2023.6.3",
-    "safetensors>=0.4.3,<1",
     "scipy>=1.11,<2",
-    "sentencex>=1.0.32,<2",
-    "tokenizers>=0.22,<1",
     "torch>=2.6,<3",
-    "tqdm>=4.62,<5",
-    "transformers>=4.57,<6",
+    "transformers>=5,<6",
 ]
 ALLENNLP_REQUIRES = [
     "cached-path>=1.6,<2",
-    "filelock>=3.12,<4",
     "tensorboardX>=2.6,<3",
     "termcolor>=1.1",
 ]
-DASK_REQUIRES = ["cryptography>=42", "dask[distributed]>=2026.8"]
+DASK_REQUIRES = SLIM["project"]["optional-dependencies"]["dask"]
 DEV_REQUIRES = [
     "build>=1.2",
     "hypothesis>=6.100",
@@ -78,13 +71,11 @@ setup(
     ],
     package_dir={"mrp_parser": "mrp_parser", "allennlp": f"{BUNDLED}/allennlp", **DATA_FOLDERS},
     package_data={
-        "mrp_parser": ["py.typed"],
-        "mrp_parser.archives.default_model": ["README.md", "archive/**/*"],
-        "mrp_parser.report": ["page.*"],
+        **SLIM["tool"]["setuptools"]["package-data"],
         "allennlp": ["py.typed", "LICENSE"],
         **{package: ["**/*"] for package in DATA_FOLDERS},
     },
-    install_requires=PARSER_REQUIRES + ALLENNLP_REQUIRES,
+    install_requires=SLIM["project"]["dependencies"] + PLUGIN_REQUIRES + ALLENNLP_REQUIRES,
     extras_require={"dask": DASK_REQUIRES, "dev": DEV_REQUIRES + DASK_REQUIRES},
     entry_points={
         "console_scripts": ["allennlp=allennlp.__main__:run", "mrp-parser=mrp_parser.cli:main"]

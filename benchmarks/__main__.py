@@ -1,93 +1,68 @@
-"""Time the parser beside its bare encoder, and measure its scaling and its start-up."""
+"""Time each interface that users call, and then the parsers under torch."""
 
 import argparse
 import os
+import platform
+import random
+import re
 import tempfile
+from contextlib import suppress
+from pathlib import Path
 
-import torch
-
-from benchmarks import ratios, scaling
-from benchmarks.subject import CONFIGS, MINILM, Subject, apart, learn_vocabulary, save_vocabulary
-from mrp_parser.archives import default_model
+from mrp_parser import formats
+from mrp_parser.archives import shipped
 from mrp_parser.parsing.precisions import PRECISIONS
 
-BERT = "google-bert/bert-base-cased"
-FIXTURES = CONFIGS.parent / "fixtures" / "eds"
-PARTS = ("ratios", "scaling", "start-up")
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "eds"
+PARTS = ("calls", "start-up", "files", "graphs", "ratios", "scaling")
 
 
 def main() -> None:
     args = _arguments()
-    os.environ |= {"OMP_NUM_THREADS": str(args.threads), "TQDM_DISABLE": "1"}
+    # Before NumPy or torch is imported.
+    os.environ |= {"OMP_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
+    from benchmarks import calls, commands
+
+    print(_processor())
+    sentences = [graph.input or "" for graph in formats.read(args.train)]
+    random.Random(0).shuffle(sentences)
     with tempfile.TemporaryDirectory() as folder:
-        default_vocabulary, vocabulary = f"{folder}/default", f"{folder}/transitions"
-        apart(save_vocabulary, default_model.NAME, default_vocabulary)
-        if args.lstm:
-            apart(save_vocabulary, args.lstm, vocabulary)
-        else:
-            apart(learn_vocabulary, args.train, vocabulary)
-        default = Subject(
-            "Default model",
-            "eds_default",
-            MINILM,
-            default_model.NAME,
-            default_vocabulary,
-            args.precision,
-        )
-        lstm, bert, transformer = (
-            Subject(name, config, encoder, archive, vocabulary, args.precision)
-            for name, config, encoder, archive in [
-                ("Stack LSTM, MiniLM-L6", "eds_stack_lstm", MINILM, args.lstm),
-                ("Stack LSTM, BERT-base", "eds_stack_lstm", BERT, None),
-                ("Stack-transformer, MiniLM-L6", "eds_stack_transformer", MINILM, args.transformer),
-            ]
-        )
-        print(f"{args.threads} thread(s), torch {torch.__version__}, precision {args.precision}")
-        if "ratios" in args.parts:
-            # BERT-base is eight times as slow, and gets fewer sentences.
-            for subject, count in (
-                (default, args.count),
-                (lstm, args.count),
-                (bert, args.count // 3),
-                (transformer, args.count),
-            ):
-                print(f"\n{subject.name}{'' if subject.archive else ', forced along the oracle'}")
-                _report("parse", apart(ratios.parsing, subject, args.dev, count))
-                _report("train", apart(ratios.training, subject, args.train, count // 5))
-        if "scaling" in args.parts:
-            time, memory = apart(scaling.tenfold, default, args.train, args.count)
-            print(f"\nTen times the input: {time:.1f} x the time, {memory:.2f} x the memory")
-            for subject in default, lstm, transformer:
-                alone, in_file = apart(scaling.long_sentences, subject, args.dev, args.count // 4)
-                costs = f"{alone:.1f} x the cost per token alone, {in_file:.1f} x in a file"
-                print(f"{scaling.LONG} tokens, {subject.name}: {costs}")
+        if "calls" in args.parts:
+            calls.report(args.models, sentences, min(args.count, len(sentences) // 3))
         if "start-up" in args.parts:
-            ours, bare = apart(scaling.start_up, default)
-            print(f"\nFirst graph: {ours:.1f} s, {ours / bare:.2f} x loading the bare encoder")
+            commands.report_start_up(args.models)
+        if "files" in args.parts:
+            commands.report_parsing(args.models, sentences, args.lines, Path(folder))
+        if "graphs" in args.parts:
+            commands.report_graph_commands(args.dev, Path(folder))
+        if {"ratios", "scaling"}.intersection(args.parts):
+            os.environ["OMP_NUM_THREADS"] = str(args.threads)  # for the processes that it starts
+            from benchmarks import torch_parsers
+
+            torch_parsers.report(args, folder)
 
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("--train", default=str(FIXTURES / "train.mrp"), help="graphs to train on")
-    parser.add_argument("--dev", default=str(FIXTURES / "dev.mrp"), help="graphs to parse")
-    parser.add_argument("--lstm", help="a trained eds_stack_lstm archive")
-    parser.add_argument("--transformer", help="a trained eds_stack_transformer archive")
-    parser.add_argument("--count", type=int, default=1000, help="sentences to parse")
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0])
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--train", default=str(FIXTURES / "train.mrp"), help="many graphs")
+    parser.add_argument("--dev", default=str(FIXTURES / "dev.mrp"), help="fewer, other graphs")
+    parser.add_argument("--models", nargs="+", default=shipped.names())
+    parser.add_argument("--count", type=int, default=1000, help="sentences to parse in Python")
+    parser.add_argument("--lines", type=int, default=20_000, help="lines in the large text file")
+    under_torch = parser.add_argument_group("for the parts ratios and scaling")
+    under_torch.add_argument("--lstm", help="a trained eds_stack_lstm archive")
+    under_torch.add_argument("--transformer", help="a trained eds_stack_transformer archive")
+    under_torch.add_argument("--threads", type=int, default=1)
+    under_torch.add_argument("--precision", choices=PRECISIONS, default=PRECISIONS[0])
     return parser.parse_args()
 
 
-def _report(task: str, ratio: ratios.Ratio) -> None:
-    seconds = sum(ratio.seconds.values())
-    print(
-        f"  {task}: {ratio.sentences / seconds:.1f} sentences/s,"
-        f" bare {ratio.sentences / ratio.bare_seconds:.1f},"
-        f" ratio {seconds / ratio.bare_seconds:.2f}, peak {ratio.megabytes:,.0f} MB"
-    )
-    stages = sorted(ratio.seconds.items(), key=lambda stage: -stage[1])
-    print("    " + ", ".join(f"{name} {part / seconds:.0%}" for name, part in stages), flush=True)
+def _processor() -> str:
+    with suppress(OSError):
+        if found := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
+            return found[1]
+    return platform.processor()
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from mrp_parser.arrays import Floats
 from mrp_parser.decoders.transition.decoder import HEAD
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.network import EncodedBatch, Ensemble, Inputs
+from mrp_parser.parsing.batches import BatchRunner
 from mrp_parser.parsing.parser import Parser
 from mrp_parser.plugin.featurizer import ReaderFeaturizer
 from mrp_parser.plugin.model import GraphParser
@@ -20,7 +21,7 @@ from mrp_parser.plugin.reader import GraphReader
 def forced_parser(model: GraphParser, reader: GraphReader, gold: Iterable[Graph]) -> Parser:
     """It parses the texts of `gold` greedily, along the oracle's derivations."""
     forced = _Forced(model, reader, gold)
-    return Parser(forced, forced, model.inventory, model.calibrator.calibrations)
+    return Parser(BatchRunner(forced, forced), model.inventory, model.calibrator.calibrations)
 
 
 class _Forced(ReaderFeaturizer):

@@ -25,7 +25,7 @@ from mrp_parser.networks.heads import Head, Heads
 from mrp_parser.networks.tensors import Words
 from mrp_parser.networks.torch_network import TorchNetwork
 from mrp_parser.networks.transition.heads import TransitionHeads
-from mrp_parser.parsing.features import cut
+from mrp_parser.parsing.batches import cut
 from mrp_parser.plugin.model import GraphParser
 
 _BARE = "bare"

@@ -1,8 +1,5 @@
-"""How the cost of parsing grows with the input, and how long the first graph takes."""
+"""How the cost of parsing grows with the input."""
 
-import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,12 +12,6 @@ from mrp_parser.parsing.items import BATCH_SIZE
 from mrp_parser.parsing.parser import Parser
 
 LONG = 400  # tokens
-_STARTS = 3
-_BARE_START = """
-import sys, torch, transformers
-transformers.AutoTokenizer.from_pretrained(sys.argv[1])
-transformers.AutoModel.from_pretrained(sys.argv[1])
-"""
 
 
 def tenfold(subject: Subject, data: str, count: int, folder: Path) -> tuple[float, float]:
@@ -49,23 +40,6 @@ def long_sentences(subject: Subject, data: str, count: int, folder: Path) -> tup
 
     cost(usual[-5:])
     return cost(long[:1], 1) / cost(usual[:20], 1), cost(long) / cost(usual)
-
-
-def start_up(subject: Subject, folder: Path) -> tuple[float, float]:
-    """Seconds for `mrp-parser parse` to write one graph, and for a program to load the encoder."""
-    text = write_text([Graph("1", "Everybody wants to meet John.")], folder / "text.txt")
-    command = Path(sys.executable).with_name("mrp-parser")
-    ours = [command, "parse", text, "--model", subject.archive, "-o", folder / "text.mrp"]
-    bare = [sys.executable, "-c", _BARE_START, subject.encoder]
-    times = [(_run(ours), _run(bare)) for _ in range(_STARTS)]
-    ours_median, bare_median = map(statistics.median, zip(*times, strict=True))
-    return ours_median, bare_median
-
-
-def _run(command: Iterable[object]) -> float:
-    start = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, capture_output=True)
-    return time.perf_counter() - start
 
 
 def _seconds(parser: Parser, text: Path, batch_size: int = BATCH_SIZE) -> float:

@@ -3,8 +3,8 @@
     parser = mrp_parser.load()
     mrp_parser.write(parser.parse_many(["Owls hunt.", "Mice hide."]), "graphs.mrp")
 
-Each name is imported when it is first used, and only `load` needs torch and
-AllenNLP. AllenNLP finds the registered components by importing every submodule.
+Each name is imported when it is first used. AllenNLP finds the registered components by importing
+every submodule.
 """
 
 from importlib import import_module

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mrp_parser import formats, scoring
-from mrp_parser.archives import default_model
+from mrp_parser.archives import shipped
 from mrp_parser.errors import OnError
 from mrp_parser.formats.io.files import StrPath
 from mrp_parser.graphs.graph import Graph
@@ -27,13 +27,14 @@ def load(
     encoder: StrPath | None = None,
     beam: int | None = None,
 ) -> "Parser":
-    """The package's English EDS parser, or the one in a `model.tar.gz` from `allennlp train`.
+    """An English EDS parser of the package's, or the one in an archive.
 
-    `device` is "cpu", "cuda" or "cuda:N". `precision` and `beam` default to the model's own, and
-    `threads` to torch's setting. `encoder` is a folder with the default model's pretrained
-    encoder, which otherwise comes from the Hugging Face hub.
+    `archive` is a path, "mrp_parser:small", "mrp_parser:default" or "mrp_parser:large". `device` is
+    "cpu", "cuda" or "cuda:N". `precision` and `beam` default to the model's own, and `threads` to
+    the cores. `encoder` is a folder with the pretrained encoder of one of the package's models,
+    which otherwise comes from the Hugging Face hub.
     """
-    model = default_model.NAME if archive is None else os.path.expanduser(archive)
+    model = shipped.DEFAULT if archive is None else os.path.expanduser(archive)
     folder = None if encoder is None else os.fspath(encoder)
     return loading.load(Settings(model, device, precision, threads, folder, beam))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import numpy
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ Flags = NDArray[numpy.bool_]
 
 # Far beyond any score of working weights, and far from overflowing in a sum.
 _LARGEST_SCORE = 1e9
+_NEVER = numpy.float32(-numpy.inf)
 
 
 def columns(rows: Sequence[Sequence[int]], width: int) -> Ids:
@@ -34,13 +36,36 @@ def log_softmax(scores: Floats, allowed: Flags | None = None) -> Floats:
     All else is finite, even where broken weights give NaN, so that they too choose something
     allowed. Each row must allow something.
     """
-    result: Floats = numpy.fmax(scores, -_LARGEST_SCORE)  # which replaces NaN
-    numpy.minimum(result, _LARGEST_SCORE, out=result)
+    if scores.size and not -_LARGEST_SCORE < scores.min() <= scores.max() < _LARGEST_SCORE:
+        scores = numpy.minimum(numpy.fmax(scores, -_LARGEST_SCORE), _LARGEST_SCORE)  # without NaN
     if allowed is not None:
-        result = numpy.where(allowed, result, numpy.float32(-numpy.inf))
-    result -= result.max(axis=-1, keepdims=True)
+        scores = numpy.where(allowed, scores, _NEVER)
+    result: Floats = scores - scores.max(axis=-1, keepdims=True)
     result -= numpy.log(numpy.exp(result).sum(axis=-1, keepdims=True))
     return result
+
+
+def best_allowed(scores: Floats, allowed: Flags) -> Ids:
+    """Where `log_softmax` has its maximum."""
+    best: Ids = numpy.where(allowed, numpy.fmax(scores, -_LARGEST_SCORE), _NEVER).argmax(axis=-1)
+    return best
+
+
+def best_assignment(gains: NDArray[Any]) -> tuple[Ids, Ids]:
+    """Rows, in order, and a column of its own for each: as many as can be, with the greatest sum.
+
+    Some such choice must avoid the gains that are minus infinity.
+    """
+    from lap import lapjv  # SciPy's solver would add half to the slim distribution's size
+
+    (height, width), size = gains.shape, max(gains.shape)
+    costs = numpy.zeros((size, size))  # the solver needs a square
+    costs[:height, :width] = -gains
+    if (is_barred := numpy.isinf(costs)).any():
+        costs[is_barred] = 2 * size * abs(costs[~is_barred]).max() + 1
+    chosen = lapjv(costs, return_cost=False)[0][:height] if size else numpy.empty(0)
+    (rows,) = (chosen < width).nonzero()
+    return rows, chosen[rows].astype(numpy.int64)
 
 
 def top_k(scores: Floats, k: int) -> tuple[Floats, Ids]:

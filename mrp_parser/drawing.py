@@ -21,7 +21,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import InputError, MrpParserError, importing_for
 from mrp_parser.graphs.dependencies import ENHANCED
 from mrp_parser.graphs.graph import REMOTE, Edge, Graph, Node, Value
 
@@ -108,7 +108,8 @@ def png(graph: Graph, marks: Marks = _NO_MARKS, panel: bool = False) -> bytes:
 
 def font() -> bytes:
     """The TrueType font by which text is measured."""
-    return files(_FONT_PACKAGE).joinpath("files", "Roboto-Regular.ttf").read_bytes()
+    with importing_for("drawing"):
+        return files(_FONT_PACKAGE).joinpath("files", "Roboto-Regular.ttf").read_bytes()
 
 
 def _layout(graph: Graph, edges: int, panel: bool) -> str:
@@ -210,7 +211,8 @@ def _graphviz() -> ModuleType:
     from unittest.mock import patch  # slow to import
 
     try:
-        graphviz = import_module("pygraphviz")
+        with importing_for("drawing"):
+            graphviz = import_module("pygraphviz")
     except ImportError as error:
         raise MrpParserError(f"cannot draw, as Graphviz does not load: {error}") from None
     folders = str(files(_FONT_PACKAGE)), *_SYSTEM_FONTS

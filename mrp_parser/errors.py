@@ -1,6 +1,7 @@
 """The errors that users can mend, which commands print without a traceback."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 
 class MrpParserError(Exception):
@@ -35,6 +36,30 @@ class InputError(MrpParserError):
 
 
 OnError = Callable[[InputError], object]
+
+
+# The slim distribution leaves these out. Any other library comes with the whole plugin.
+_DRAWING = "pygraphviz font-roboto"
+_PACKAGES = {
+    "pygraphviz": _DRAWING,
+    "font_roboto": _DRAWING,
+    "networkx": "networkx",
+    "scipy": "scipy",
+}
+INSTALL_PLUGIN = "run `pip uninstall mrp_parser_slim`, then `pip install .` in a clone"
+
+
+@contextmanager
+def importing_for(purpose: str) -> Iterator[None]:
+    """Surrounds an import that may be missing, to say what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        module = (error.name or "").partition(".")[0]
+        remedy = f"run `pip install {_PACKAGES[module]}`" if module in _PACKAGES else INSTALL_PLUGIN
+        raise MrpParserError(
+            f"{purpose} needs {module}, which is not installed; {remedy}"
+        ) from error
 
 
 def printable(text: str) -> str:

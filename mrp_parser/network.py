@@ -5,7 +5,8 @@
 
 A network first gives each word of a batch a vector, which it keeps to itself. Its *heads* then
 answer queries about those words. The torch modules in `mrp_parser.networks` are one
-implementation, and an `Ensemble` is another.
+implementation, their export in `mrp_parser.parsing.onnx_network` is another, and an `Ensemble` is
+a third.
 """
 
 from collections.abc import Mapping, Sequence
@@ -37,6 +38,13 @@ class EncodedBatch(Protocol):
 class Network(Protocol):
     def encode(self, groups: Sequence[Inputs]) -> EncodedBatch:
         """One batch of all the sentences. They come in groups, which need little padding."""
+
+
+def arrays_of(query: Any) -> list[Any]:
+    """A query that can be exported is an array, or a tuple or a list of such queries."""
+    if isinstance(query, tuple | list):
+        return [array for part in query for array in arrays_of(part)]
+    return [query]
 
 
 class Ensemble:

@@ -15,7 +15,17 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).resolve().parents[1]
 
-BIAFFINE = ("eds_biaffine", "eds_default")  # the configs without a state encoder
+BIAFFINE = ("eds_biaffine", "eds_default", "eds_large", "eds_small")  # without a state encoder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def model_cache(tmp_path_factory):
+    """All workers of a run share one, and it is not the user's."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "model-cache"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MRP_PARSER_CACHE", str(folder))
+        yield folder
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,12 @@
+from itertools import permutations
+
 import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from mrp_parser.arrays import columns, flags, log_softmax, top_k
+from mrp_parser.arrays import best_assignment, columns, flags, log_softmax, top_k
 
 INF, NAN = numpy.inf, numpy.nan
 TABLES = array_shapes(min_dims=2, max_dims=2, max_side=9)
@@ -58,3 +60,16 @@ def test_sets_become_flags_and_rows_become_columns():
     assert numpy.argwhere(flags([0b101, 0, 1 << 69], 70)).tolist() == [[0, 0], [0, 2], [2, 69]]
     assert columns([(1, 2), (3, 4), (5, 6)], 2).tolist() == [[1, 3, 5], [2, 4, 6]]
     assert (flags([], 9).shape, columns([], 2).shape) == ((0, 9), (2, 0))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_best_assignment_is_that_of_brute_force(seed):
+    rng = numpy.random.default_rng(seed)
+    rows, columns = sorted(rng.integers(1, 6, 2).tolist())
+    gains = rng.integers(-3, 3, (rows, columns)).astype(float)
+    gains[(rng.random(gains.shape) < 0.3) & ~numpy.eye(rows, columns, dtype=bool)] = -numpy.inf
+    _, chosen = best_assignment(gains)
+    sums = [gains[range(rows), own].sum() for own in permutations(range(columns), rows)]
+    assert len(set(chosen)) == rows and gains[range(rows), chosen].sum() == max(sums)
+    turned = best_assignment(gains.T)
+    assert len(turned[0]) == rows and gains.T[turned].sum() == max(sums)

@@ -8,7 +8,7 @@ import pytest
 from allennlp.commands.train import train_model
 from allennlp.common import Registrable
 
-from benchmarks import ratios, scaling, study
+from benchmarks import calls, commands, floor, ratios, scaling, study
 from benchmarks.subject import Subject, graphs
 from mrp_parser import formats, scoring
 from mrp_parser.decoders.decoder import FAMILIES, Candidate, Decoder, PartScores
@@ -96,6 +96,19 @@ def test_training_counts_every_stage(subject, short, tmp_path, monkeypatch):
 def test_long_sentences_are_valid_graphs(short):
     long = next(scaling._joined(graphs(short, 100)))
     assert len(tokenize(long.input)) >= scaling.LONG and problems(long) == []
+
+
+def test_each_interface_and_the_floor_get_every_sentence_once():
+    sentences, seen = [f"Owl {n} hunts." for n in range(12)], []
+    bare = floor.Floor(*floor.files())
+    assert calls.seconds({"own": seen.extend}, bare, sentences).keys() == {"own", calls.FLOOR}
+    assert seen == sentences
+    assert [vectors.shape for (vectors,) in bare.work(["Owls hunt."])()] == [(1, 5, 384)]
+
+
+def test_a_commands_peak_memory_is_its_own():
+    idle, busy = (commands.cost("python", "-c", f"b'x' * {size}") for size in (1, 10**8))
+    assert idle.megabytes < 50 and busy.megabytes - idle.megabytes == pytest.approx(100, abs=10)
 
 
 def test_the_study_pools_its_seeds(eds_fixtures, tmp_path):

@@ -30,6 +30,11 @@ def run(*command, cwd, **variables):
     return result.stdout
 
 
+def files(root):
+    paths = (path for path in root.rglob("*") if "__pycache__" not in path.parts)
+    return {path.relative_to(root) for path in paths if path.is_file()}
+
+
 @dataclass(frozen=True)
 class Installation:
     bin: Path
@@ -48,9 +53,9 @@ def repository(tmp_path_factory):
     copy = tmp_path_factory.mktemp("repository")
     names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
     for name in names.split("\0"):
-        if (ROOT / name).is_file():
+        if (ROOT / name).is_file() or (ROOT / name).is_symlink():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, copy / name)
+            shutil.copy(ROOT / name, copy / name, follow_symlinks=False)
     settings = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
     run("git", "init", cwd=copy)
     run("git", "add", ".", cwd=copy)
@@ -97,10 +102,6 @@ def test_both_packages_come_from_the_installation(installation, tmp_path):
 
 @pytest.mark.parametrize("folder", ["training_config", "fixtures"])
 def test_data_folders_are_installed_whole(installation, repository, folder):
-    def files(root):
-        paths = (path for path in root.rglob("*") if "__pycache__" not in path.parts)
-        return {path.relative_to(root) for path in paths if path.is_file()}
-
     assert files(installation.package / folder) == files(repository / folder) != set()
 
 
@@ -146,13 +147,85 @@ def test_init_train_predict_and_evaluate(installation, tiny_encoder, tmp_path):
     assert not cache.exists()
 
 
-def test_the_default_model_parses(installation, tmp_path):
-    text = "Everybody wants to meet John."
-    graph = json.loads(run(installation.bin / "mrp-parser", "parse", "--text", text, cwd=tmp_path))
+def check_parsing(installation, folder):
+    text, cache = "Everybody wants to meet John.", {"MRP_PARSER_CACHE": str(folder / "models")}
+    command = installation.bin / "mrp-parser", "parse", "--text", text
+    graph = json.loads(run(*command, cwd=folder, **cache))
     ids = {node["label"]: node["id"] for node in graph["nodes"]}
     subjects = {
         edge["source"]: edge["target"] for edge in graph["edges"] if edge["label"] == "ARG1"
     }
     assert graph["tops"] == [ids["_want_v_1"]]
     assert subjects[ids["_want_v_1"]] == subjects[ids["_meet_v_1"]] == ids["person"]
-    assert (installation.package / "archives/default_model" / "README.md").is_file()
+    assert files(installation.package / "archives") == files(ROOT / "mrp_parser" / "archives")
+
+
+def test_the_default_model_parses(installation, tmp_path):
+    check_parsing(installation, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def slim_environment(tmp_path_factory):
+    venv.create(folder := tmp_path_factory.mktemp("slim"), symlinks=True)
+    return folder
+
+
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def slim(request, repository, slim_environment, tmp_path_factory):
+    """With its own dependencies, and no others."""
+    source = f"git+{repository.as_uri()}#subdirectory=slim"
+    if request.param == "wheel":
+        folder = tmp_path_factory.mktemp("dist")
+        run(sys.executable, "-m", "build", "--outdir", folder, "slim", cwd=repository)
+        (source,) = folder.glob("*.whl")
+    pip = sys.executable, "-m", "pip", "--python", slim_environment / "bin" / "python"
+    constraints = "--constraint", ROOT / "constraints.txt"
+    run(*pip, "install", "--no-compile", *constraints, source, cwd=slim_environment)
+    yield Installation(slim_environment / "bin", *slim_environment.glob("lib/*/site-packages"))
+    run(*pip, "uninstall", "--yes", "mrp_parser_slim", cwd=slim_environment)
+
+
+def test_the_slim_distribution_parses_converts_and_scores(slim, eds_fixtures, tmp_path):
+    assert not {"torch", "transformers", "allennlp", "scipy"} & set(os.listdir(slim.libraries))
+    check_parsing(slim, tmp_path)
+    command, dev = slim.bin / "mrp-parser", eds_fixtures / "dev.mrp"
+    assert "h1" in run(
+        command,
+        "parse",
+        "--text",
+        "Owls hunt.",
+        "--to",
+        "mrs",
+        cwd=tmp_path,
+        MRP_PARSER_CACHE="models",
+    )
+    run(command, "convert", dev, "-o", "dev.penman", cwd=tmp_path)
+    scores = json.loads(run(command, "score", dev, "dev.penman", "--json", cwd=tmp_path))
+    assert scores["all"]["f"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        ("parse --text Hi --precision float32", "pip install .`"),
+        ("parse --text Hi --device cuda", "pip install .`"),
+        ("parse --text Hi --model {archive}", "pip install .`"),
+        ("export {archive} -o out", "pip install .`"),
+        ("ensemble {archive} {archive} -o out", "pip install .`"),
+        ("init", "pip install .`"),
+        ("convert {dev} -o out.html", "pip install pygraphviz font-roboto"),
+        ("report {dev} {dev} -o out.html", "pip install pygraphviz font-roboto"),
+        ("oracle {amr}", "pip install scipy"),
+        ("parse --text Hi --workers 1", "[dask]"),
+    ],
+)
+def test_the_slim_distribution_says_what_to_install(slim, fixtures, tmp_path, arguments, remedy):
+    paths = {
+        "archive": ROOT / "tests/archives/format-1/stack-lstm.tar.gz",
+        "dev": fixtures / "eds/dev.mrp",
+        "amr": fixtures / "amr/dev.amr",
+    }
+    command = slim.bin / "mrp-parser", *(word.format(**paths) for word in arguments.split())
+    result = subprocess.run(command, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+    assert remedy in result.stderr and not os.listdir(tmp_path)

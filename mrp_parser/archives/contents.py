@@ -1,10 +1,9 @@
-"""Opening a model: an archive, an unpacked one, a training folder or the package's own.
+"""Opening a model: an archive, an unpacked one, a training folder or a shipped one.
 
 docs/archives.md has the layout. Every later release must open what this one writes.
 """
 
 import json
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,15 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mrp_parser import __version__
-from mrp_parser.archives import default_model, packing, settings
-from mrp_parser.archives.settings import ENCODERS, Config
+from mrp_parser.archives import packing, settings, shipped
+from mrp_parser.archives.layout import CHECKPOINT, CONFIG, DIFFERENCES, MANIFEST, ONNX, WEIGHTS
+from mrp_parser.archives.settings import Config
 from mrp_parser.errors import InputError
 from mrp_parser.formats.io.files import StrPath
 
 FORMAT_VERSION = 2
-MANIFEST, CONFIG, VOCABULARY = "mrp_parser.json", "config.json", "vocabulary"
-WEIGHTS, CHECKPOINT = "weights.safetensors", "best.th"
-DIFFERENCES = "differences.safetensors"  # the default model's weights
 
 
 @dataclass(frozen=True)
@@ -42,21 +39,24 @@ class Contents:
 
 
 @contextmanager
-def opened(path: StrPath, name: str, encoder: StrPath | None = None) -> Iterator[Contents]:
+def opened(
+    path: StrPath, name: str, encoder: StrPath | None = None, purpose: str = "load"
+) -> Iterator[Contents]:
     """Whatever goes wrong in the block is reported as a fault of the model called `name`.
 
-    `encoder` is for the default model; see `default_model.pretrained_files`.
+    `encoder` is for a shipped model; see `PretrainedEncoder.files`.
     """
-    pretrained = default_model.pretrained_files(encoder) if path == default_model.NAME else None
+    model = shipped.find(path)
+    pretrained = model.encoder.files(encoder) if model else None
     with tempfile.TemporaryDirectory(prefix="mrp_parser") as temporary:
         scratch = Path(temporary)
         is_folder = not pretrained and Path(path).is_dir()
         folder = Path(path) if is_folder else scratch / "contents"
         try:
             weights, start = folder / WEIGHTS, None
-            if pretrained:
-                _assemble_default(folder, pretrained.tokenizer)
-                weights, start = default_model.FOLDER / DIFFERENCES, pretrained.weights
+            if model and pretrained:
+                model.unpack(folder, pretrained.tokenizer)
+                weights, start = folder / DIFFERENCES, pretrained.weights
             elif not is_folder:
                 packing.unpack(Path(path), folder)
             elif not weights.exists():
@@ -68,23 +68,17 @@ def opened(path: StrPath, name: str, encoder: StrPath | None = None) -> Iterator
         except Exception as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
             cause = " ".join(cause.replace(f"{folder}/", "").replace(f"{scratch}/", "").split())
-            raise InputError(f"cannot load the model: {cause[:500]}", name) from error
+            raise InputError(f"cannot {purpose} the model: {cause[:500]}", name) from error
 
 
-def _assemble_default(folder: Path, tokenizer: Path) -> None:
-    """The package's own files, but for the weights, with the pretrained encoder's tokenizer."""
-    # Not `copytree`, which would also copy the modes of a read-only installation.
-    for path in default_model.FOLDER.rglob("*"):
-        if path.is_file() and path.name != DIFFERENCES:
-            copy = folder / path.relative_to(default_model.FOLDER)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
-    for place in (folder / ENCODERS).iterdir():
-        shutil.copyfile(tokenizer, place / tokenizer.name)
+def is_exported(path: str) -> bool:
+    """By its files' names. Whatever is wrong with it, `opened` will say."""
+    return Path(path, ONNX).is_dir() or packing.first_member(Path(path)) == ONNX
 
 
-def write_manifest(folder: Path) -> None:
-    (folder / MANIFEST).write_text(json.dumps({"format": FORMAT_VERSION, "version": __version__}))
+def write_manifest(folder: Path, **further: object) -> None:
+    manifest = {"format": FORMAT_VERSION, "version": __version__, **further}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
 
 def format_of(folder: Path) -> int:

@@ -1,10 +1,11 @@
-"""A model's weights in a seventh of the space: 8-bit differences from its pretrained encoder.
+"""A model's weights as 6-bit differences from its pretrained encoder, which compress well.
 
 Fine-tuning moves a weight only a little, so the difference rounds far better than the weight.
 The layers that have no pretrained weights differ from zero.
 """
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy
@@ -14,7 +15,7 @@ Weights = Mapping[str, NDArray[Any]]
 
 _ENCODER = ".encoder."  # `TransformerWordEmbedder.encoder`, in the names of weights
 _SCALES = ":scales"
-_LARGEST = 127
+_LARGEST = 31
 
 
 def shrink(state: Weights, pretrained: Weights) -> dict[str, NDArray[Any]]:
@@ -40,6 +41,13 @@ def expand(stored: Weights, pretrained: Weights) -> dict[str, NDArray[Any]]:
             start, difference = _start(name, pretrained), values * stored.get(name + _SCALES, 1)
             state[name] = numpy.asarray(start + difference if difference.size else start)
     return state
+
+
+def read(path: Path, pretrained: Path) -> dict[str, NDArray[Any]]:
+    """The weights, from two safetensors files."""
+    from safetensors.numpy import load_file
+
+    return expand(load_file(path), load_file(pretrained))
 
 
 def _start(name: str, pretrained: Weights) -> NDArray[Any] | int:

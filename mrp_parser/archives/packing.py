@@ -15,6 +15,7 @@ MAX_MEMBERS = 1000
 MAX_GROWTH, SMALL_BYTES = 10, 256 << 20
 
 _CHUNK = 1 << 20
+_DAMAGE = tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error
 
 
 def pack(members: Mapping[str, Path], target: Path) -> None:
@@ -43,8 +44,17 @@ def unpack(source: Path, folder: Path) -> None:
             # gzip compares its checksum only at the very end.
             while stream.read(_CHUNK):
                 pass
-    except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+    except _DAMAGE as error:
         raise InputError(f"not a model archive, or a damaged one ({error})") from error
+
+
+def first_member(source: Path) -> str | None:
+    """Its name, or None if `source` is no archive."""
+    try:
+        with _Bounded(source, _CHUNK) as stream, tarfile.TarFile(fileobj=stream) as archive:
+            return member.name if (member := archive.next()) else None
+    except (OSError, InputError, *_DAMAGE):
+        return None
 
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:

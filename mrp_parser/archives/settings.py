@@ -6,13 +6,13 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
 
+from mrp_parser.archives.layout import ENCODERS
 from mrp_parser.errors import MrpParserError
 
 logger = logging.getLogger(__name__)
 
 Config = dict[str, Any]
 
-ENCODERS = "encoders"
 READERS = ("dataset_reader", "validation_dataset_reader")
 INDEXER, EMBEDDER = "mrp_word_pieces", "mrp_transformer"
 

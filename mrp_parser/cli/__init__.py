@@ -27,6 +27,7 @@ COMMANDS = {
     "init": "Copy editable training configs and sample data into a folder.",
     "corpus": "Build the standard splits of a public treebank from your copy of it.",
     "ensemble": "Join trained models into one that is more accurate, and slower.",
+    "export": "Make a biaffine model parse faster, and without torch.",
 }
 
 FAILURE = 1

@@ -9,7 +9,7 @@ import sysconfig
 from pathlib import Path
 
 from mrp_parser.cli import common
-from mrp_parser.errors import MrpParserError
+from mrp_parser.errors import INSTALL_PLUGIN, MrpParserError
 from mrp_parser.formats.io import files
 
 CONFIGS, SAMPLES = "training_config", "fixtures"
@@ -31,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if not _configs():
+        raise MrpParserError(f"the configs come with the whole plugin; {INSTALL_PLUGIN}")
     folder = Path(args.folder)
     sources = [path for name in (CONFIGS, SAMPLES) for path in (_SOURCE / name).rglob("*")]
     copied = [

@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 
 from mrp_parser import formats
-from mrp_parser.archives import default_model
+from mrp_parser.archives import shipped
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError, UsageError
 from mrp_parser.formats.io import files
@@ -31,14 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", action="append", help="a line to parse, in place of files")
     parser.add_argument(
         "--model",
-        metavar="ARCHIVE",
-        default=default_model.NAME,
-        help="a model.tar.gz from allennlp train (default: the English EDS model in the package)",
+        metavar="MODEL",
+        default=shipped.DEFAULT,
+        help=f"{', '.join(shipped.names())}, or an archive (default: %(default)s)",
     )
     parser.add_argument(
         "--encoder",
         metavar="FOLDER",
-        help="the default model's pretrained encoder (default: from the Hugging Face hub)",
+        help="a shipped model's pretrained encoder (default: from the Hugging Face hub)",
     )
     common.add_input_format(parser)
     common.add_output(parser)
@@ -58,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
     parser.add_argument("--precision", choices=PRECISIONS, help="default: the model's")
     parser.add_argument(
-        "--threads", type=positive, metavar="N", help="default: all cores, or 1 for each worker"
+        "--threads", type=positive, metavar="N", help="default: the cores, or 1 for each worker"
     )
     parser.add_argument(
         "--batch-size",

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from mrp_parser.errors import InputError
+from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.graphs import meaning
+from mrp_parser.graphs.everyday import everyday_tokens
 from mrp_parser.graphs.graph import Graph, NamedValues, Node, Token, same_framework
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Constituent, Skeleton
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from mrp_parser.frameworks.amr.given import AlignmentCompanion
 
 LABEL, PROPERTY = "label", "property:"  # the tag for a node's label, and the prefix of the others
+
+# The first is a framework's own tokenizer, and that of any archive that names none.
+PLAIN, EVERYDAY = TOKENIZERS = "plain", "everyday"
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,12 @@ class Framework(ABC):
         }
         return Graph(given.id, given.input, self.graph_framework, tokens=tokens, metadata=metadata)
 
+    def check_tokenizer(self, tokenizer: str) -> None:
+        if tokenizer not in TOKENIZERS:
+            raise MrpParserError(f"no tokenizer {tokenizer!r}; choose from {', '.join(TOKENIZERS)}")
+        if tokenizer == EVERYDAY and self.name != "eds":
+            raise MrpParserError(f"the tokenizer {EVERYDAY!r} is for eds, not for {self.name}")
+
     def sentence(
         self,
         graph: Graph,
@@ -86,7 +96,9 @@ class Framework(ABC):
         line: int | None = None,
         companion: Companion | None = None,
         alignments: "AlignmentCompanion | None" = None,
+        tokenizer: str = PLAIN,
     ) -> Sentence:
+        """A companion's tokens take the place of the tokenizer's."""
         if graph.input is None:
             raise InputError('there is no "input" text', path, line, graph.id)
         if graph.nodes and not same_framework(graph.framework, self.graph_framework):
@@ -97,15 +109,18 @@ class Framework(ABC):
         if graph.nodes and not graph.input.strip():
             raise InputError('there are nodes, but "input" is blank', path, line, graph.id)
         tokens: Sequence[Token] = graph.tokens if self.nodes_are_tokens else ()
+        spaced = None
         if companion:
             tokens = companion.tokens(graph, path, line)
+        elif tokenizer == EVERYDAY:
+            tokens, spaced = everyday_tokens(graph.input)
         tokens = tokens or self.tokenize(graph.input)
         if graph.nodes and len(tokens) > self.max_gold_tokens:
             cause = f"a sentence with a gold graph may have {self.max_gold_tokens:,} tokens at most"
             raise InputError(cause, path, line, graph.id)
         # The additions of a full graph are learned apart, and not as its nodes' tags.
         sentence = Sentence(
-            meaning.plain(graph), tokens, self.name, self.has_gold(graph), path, line
+            meaning.plain(graph), tokens, self.name, self.has_gold(graph), path, line, spaced=spaced
         )
         return self._aligned(sentence, alignments, has_companion=bool(companion))
 

@@ -20,7 +20,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mrp_parser.errors import InputError
+from mrp_parser.errors import InputError, importing_for
 
 if TYPE_CHECKING:
     import delphin.dmrs
@@ -129,7 +129,8 @@ class Graph:
 
     def to_networkx(self) -> "networkx.MultiDiGraph[int]":
         """Nodes and edges carry their fields as data, and each node says whether it is a `top`."""
-        import networkx
+        with importing_for("to_networkx"):
+            import networkx
 
         graph: networkx.MultiDiGraph[int] = networkx.MultiDiGraph(
             id=self.id, input=self.input, framework=self.framework

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy
 from more_itertools import constrained_batches
 
-from mrp_parser.arrays import Flags, Ids, columns, log_softmax
+from mrp_parser.arrays import Flags, Ids, best_allowed, columns
 from mrp_parser.graphs.graph import Additions, NamedValues
 from mrp_parser.graphs.meaning import BV, SCOPES, TYPE
 from mrp_parser.graphs.sentence import Sentence
@@ -91,10 +91,11 @@ class AdditionTagging:
         for group in constrained_batches(placed, _VERTICES_AT_ONCE, get_len=_size, strict=False):
             query = self._query(group)
             variables, scopes, links = batch.score(HEAD, query)
-            offsets = log_softmax(links, query.is_neighbour).argmax(axis=1)
+            offsets = best_allowed(links, query.is_neighbour)
             modified = query.neighbours[numpy.arange(len(offsets)), offsets].tolist()
-            fitting = log_softmax(variables, self._allowed_variables(query))
-            chosen_variables = iter(fitting.argmax(axis=1).tolist())
+            chosen_variables = iter(
+                best_allowed(variables, self._allowed_variables(query)).tolist()
+            )
             chosen_scopes = iter(scopes.argmax(axis=1).tolist())
             earlier = 0
             for row, _, (_, vertices, arcs, _) in group:

@@ -14,7 +14,7 @@ from mrp_parser.labels.additions import (
     AdditionTargets,
 )
 from mrp_parser.networks.growth import Growing, Rows
-from mrp_parser.networks.tensors import Words, cross_entropy, on_device
+from mrp_parser.networks.tensors import Words, blank, cross_entropy, on_device
 
 _WIDTH, _POINTER_DIM = 192, 32
 _PRIOR = 6.0  # in log-odds: few vertices have a MOD link
@@ -56,11 +56,19 @@ class AdditionScorer(nn.Module, Growing):
         vectors = own + self.vertex(torch.cat([own, *heard], dim=1)).relu()
 
         queries, keys = self.pointers(vectors).chunk(2, dim=1)
-        keys = keys.index_select(0, neighbours.flatten()).view(*neighbours.shape, -1)
-        links = (keys * queries.unsqueeze(1)).sum(dim=2) * _POINTER_DIM**-0.5 + self.by_offset(
-            vectors
-        )
+        keys = keys.index_select(0, neighbours.flatten()).view(-1, len(OFFSETS), _POINTER_DIM)
+        products = (queries.unsqueeze(1) @ keys.mT).squeeze(1)
+        links = products * _POINTER_DIM**-0.5 + self.by_offset(vectors)
         return [self.values(vectors) @ self.has_value, self.scopes(arc_vectors), links]
+
+    def blank_query(self) -> AdditionQuery:
+        return AdditionQuery(
+            ends=blank(2, "vertices"),
+            kinds=blank("vertices"),
+            arcs=blank(3, "arcs"),
+            neighbours=blank("vertices", len(OFFSETS)),
+            is_neighbour=blank("vertices", len(OFFSETS), dtype=torch.bool),
+        )
 
     def loss(self, words: Words, targets: AdditionTargets) -> Tensor:
         """Summed over vertices and arcs."""

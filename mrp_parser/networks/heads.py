@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from mrp_parser.arrays import Floats
 from mrp_parser.decoders import Decoder, Example
+from mrp_parser.errors import MrpParserError
 from mrp_parser.networks.growth import Growing
 from mrp_parser.networks.tensors import Words, in_float32
 
@@ -45,6 +46,10 @@ class Heads(nn.Module, Registrable, Growing, ABC):
 
         The names "rules" and "additions" are taken.
         """
+
+    def blank_queries(self) -> Mapping[str, Any]:
+        """For each head, a query with a `blank` for each array. Only an export needs them."""
+        raise MrpParserError(f"a parser with the system {self.decoder.name} cannot be exported")
 
     def check_partner(self, partner: "Heads") -> None:
         """Raise `MrpParserError` if one decoder could not ask both, in an ensemble."""

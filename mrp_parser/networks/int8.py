@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 # Without VNNI, a processor adds two products in 16 bits, which 8-bit weights would overflow.
-_LARGEST_WEIGHT = 63
+LARGEST_WEIGHT = 63
 # A quantised row ends with its scale and its least value, as two floats.
 _ROW_ENDING = 8
 # oneDNN compiles and keeps a kernel for each number of rows, so those are rounded up.
@@ -65,7 +65,7 @@ class Int8Linear(nn.Linear):
 
 
 def _pack(weight: Tensor) -> _Packed:
-    scales = weight.abs().amax(dim=1).clamp(min=1e-20) / _LARGEST_WEIGHT
+    scales = weight.abs().amax(dim=1).clamp(min=1e-20) / LARGEST_WEIGHT
     whole = (weight / scales[:, None]).round()
     # Zeros meet the rows' endings, which spares cutting those off.
     padded = nn.functional.pad(whole, (0, _ROW_ENDING)).to(torch.int8)

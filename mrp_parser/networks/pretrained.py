@@ -44,12 +44,15 @@ def _auto_tokenizer(name: str) -> Any:
         raise MrpParserError(f"cannot load the tokenizer of {name!r}: {error}") from None
 
 
-def fetch_encoder(name: str) -> Any:
-    """With its pretrained weights."""
-    from transformers import AutoModel
+def fetch_encoder(name: str, layers: int | None = None) -> Any:
+    """With its pretrained weights, and only its first `layers`."""
+    from transformers import AutoConfig, AutoModel
 
     try:
-        return AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+        config = _cut(AutoConfig.from_pretrained(name, trust_remote_code=False), layers)
+        return AutoModel.from_pretrained(
+            name, config=config, dtype=torch.float32, trust_remote_code=False
+        )
     except (OSError, ValueError) as error:
         raise MrpParserError(f"cannot load the encoder {name!r}: {error}") from None
 
@@ -64,12 +67,20 @@ def save_architecture(name: str, folder: Path) -> None:
     (folder / _ARCHITECTURE).write_text(json.dumps(_plain(settings), indent=1))
 
 
-def build_encoder(folder: Path) -> Any:
+def build_encoder(folder: Path, layers: int | None = None) -> Any:
     """The architecture that was saved in `folder`, still without its weights."""
     from transformers import AutoConfig, AutoModel
 
     config = AutoConfig.for_model(**_plain(json.loads((folder / _ARCHITECTURE).read_bytes())))
-    return AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+    return AutoModel.from_config(_cut(config, layers), dtype=torch.float32, trust_remote_code=False)
+
+
+def _cut(config: Any, layers: int | None) -> Any:
+    if layers is not None:
+        if not 1 <= layers <= config.num_hidden_layers:
+            raise MrpParserError(f"layers is from 1 to {config.num_hidden_layers}, not {layers}")
+        config.num_hidden_layers = layers
+    return config
 
 
 def _plain(settings: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import cast
 
-import numpy
+import torch
 from allennlp.common import FromParams
 from allennlp.nn import Activation
 from torch import Tensor, nn
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from mrp_parser.labels.lexicon import Lexicon
 from mrp_parser.labels.tagging import NO_WORD, RuleQuery, RuleTargets, Tagging, TagQuery
 from mrp_parser.networks.growth import Growing, Rows
-from mrp_parser.networks.tensors import Words, cross_entropy, on_device
+from mrp_parser.networks.tensors import Words, blank, cross_entropy, on_device
 
 # How much a rule's score starts out trusting each column of `TagQuery.evidence`. The network
 # learns a correction for each vertex.
@@ -54,6 +54,19 @@ class Tagger(nn.Module, FromParams, Growing):
             for output, tag in zip(self.outputs, query.tags, strict=True)
         ]
 
+    def blank_query(self) -> RuleQuery:
+        tags = [
+            TagQuery(
+                vertices=blank(f"vertices of {tag}"),
+                evidence_rows=blank(f"evidence of {tag}"),
+                evidence_rules=blank(f"evidence of {tag}"),
+                evidence=blank(f"evidence of {tag}", len(_INITIAL_TRUST), dtype=torch.float32),
+            )
+            for tag in self._tagging.lexicons
+        ]
+        structure = blank("vertices", self.structure.in_features, dtype=torch.bool)
+        return RuleQuery(blank("vertices", 2), structure, tags)
+
     def loss(self, words: Words, targets: RuleTargets) -> Tensor:
         """Summed over vertices and tags."""
         losses = map(cross_entropy, self(words, targets.query), targets.rules, targets.allowed)
@@ -61,13 +74,10 @@ class Tagger(nn.Module, FromParams, Growing):
 
     def _hidden(self, vectors: Tensor, query: RuleQuery) -> Tensor:
         """(vertices, hidden_dim)"""
-        if not len(query.ends):
-            return vectors.new_zeros(0, self.span.out_features)
-        words, device = query.ends.ravel(), vectors.device
-        ends = vectors.index_select(0, on_device(numpy.maximum(words, 0), device))
-        ends = ends * on_device(words != NO_WORD, device).unsqueeze(1)
-        structure = on_device(query.structure, device).to(vectors.dtype)
-        summed = self.span(ends.view(len(query.ends), -1)) + self.structure(structure)
+        words = on_device(query.ends, vectors.device).flatten()
+        ends = vectors.index_select(0, words.clamp(min=0)) * (words != NO_WORD).unsqueeze(1)
+        structure = on_device(query.structure, vectors.device).to(vectors.dtype)
+        summed = self.span(ends.view(-1, self.span.in_features)) + self.structure(structure)
         hidden: Tensor = self.dropout(self.activation(summed))
         return hidden
 
@@ -79,8 +89,6 @@ class Tagger(nn.Module, FromParams, Growing):
 def _rule_scores(output: nn.Linear, hidden: Tensor, tag: TagQuery) -> Tensor:
     """(the tag's vertices, rules): the layer's own scores, plus the evidence that it trusts."""
     rule_count = output.out_features - len(_INITIAL_TRUST)
-    if not len(tag.vertices):
-        return hidden.new_zeros(0, rule_count)
     vertices, rows, rules, evidence = (on_device(array, hidden.device) for array in tag)
     scores, corrections = output(hidden.index_select(0, vertices)).tensor_split([rule_count], dim=1)
     trust = corrections[rows] + corrections.new_tensor(list(_INITIAL_TRUST.values()))

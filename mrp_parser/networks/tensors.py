@@ -1,6 +1,7 @@
 """The word vectors that all heads read, and helpers for their arrays and losses."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -28,8 +29,25 @@ class Words(NamedTuple):
         return numpy.cumsum([0, *self.lengths[:-1]])
 
 
-def on_device(array: NDArray[Any], device: torch.device) -> Tensor:
-    """A copy to a GPU does not wait for the work that is queued there."""
+@dataclass(frozen=True)
+class Blank:
+    """Stands for an array of a query. An axis with a name can have any size."""
+
+    shape: tuple[str | int, ...]
+    dtype: torch.dtype
+
+
+def blank(*shape: str | int, dtype: torch.dtype = torch.int64) -> Any:
+    return Blank(shape, dtype)
+
+
+def on_device(array: NDArray[Any] | Tensor, device: torch.device) -> Tensor:
+    """A copy to a GPU does not wait for the work that is queued there.
+
+    While a network is exported, tensors stand in for the arrays of its queries.
+    """
+    if isinstance(array, Tensor):
+        return array
     return torch.from_numpy(array).to(device, non_blocking=True)
 
 

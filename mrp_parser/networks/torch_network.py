@@ -16,7 +16,7 @@ from mrp_parser.errors import MrpParserError
 from mrp_parser.labels import additions, tagging
 from mrp_parser.network import Inputs
 from mrp_parser.networks.additions import AdditionScorer
-from mrp_parser.networks.heads import Heads, TorchBatch
+from mrp_parser.networks.heads import Head, Heads, TorchBatch
 from mrp_parser.networks.int8 import use_int8
 from mrp_parser.networks.tagger import Tagger
 from mrp_parser.networks.tensors import Words, in_float32, on_device
@@ -96,11 +96,20 @@ class TorchNetwork(nn.Module, FromParams):
     @torch.inference_mode()
     def bind(self, words: Words) -> TorchBatch:
         with in_float32(words.vectors.device):
-            heads = dict(self.heads.bind(words))
+            return TorchBatch(words, self.heads_over(words))
+
+    def heads_over(self, words: Words) -> dict[str, Head]:
+        heads = dict(self.heads.bind(words))
         heads[tagging.HEAD] = partial(self.tagger, words)
         if self.additions:
             heads[additions.HEAD] = partial(self.additions, words)
-        return TorchBatch(words, heads)
+        return heads
+
+    def blank_queries(self) -> dict[str, Any]:
+        queries = {**self.heads.blank_queries(), tagging.HEAD: self.tagger.blank_query()}
+        if self.additions:
+            queries[additions.HEAD] = self.additions.blank_query()
+        return queries
 
     def _encode_group(self, inputs: Inputs) -> Words:
         device = self.tagger.span.weight.device

@@ -25,6 +25,7 @@ class TransformerWordEmbedder(TokenEmbedder):
     train_parameters : fine-tune the encoder. A frozen one also runs without dropout.
     train_embeddings : fine-tune its piece embeddings too. They are half of a small encoder's
         parameters, and a treebank touches few of them.
+    layers : keep only so many of its layers, from the first on.
     layer_mix : use a learned mixture of all layers in place of the last.
     dropout : replaces the rate inside the encoder.
     masking : the share of pieces that training hides behind the mask token, so that a small
@@ -37,6 +38,7 @@ class TransformerWordEmbedder(TokenEmbedder):
         model_name: str,
         train_parameters: bool = True,
         train_embeddings: bool = True,
+        layers: int | None = None,
         layer_mix: bool = False,
         dropout: float | None = None,
         masking: float = 0.0,
@@ -45,7 +47,9 @@ class TransformerWordEmbedder(TokenEmbedder):
         super().__init__()
         if not 0 <= masking < 1:
             raise MrpParserError(f"masking is a share from 0 to below 1, not {masking}")
-        self.encoder = build_encoder(Path(saved)) if saved else fetch_encoder(model_name)
+        self.encoder = (
+            build_encoder(Path(saved), layers) if saved else fetch_encoder(model_name, layers)
+        )
         if hasattr(self.encoder, "pooler"):
             # Its output is never used.
             self.encoder.pooler = None
@@ -89,18 +93,14 @@ class TransformerWordEmbedder(TokenEmbedder):
             pieces = self._masked(pieces, positions)
         lengths, order = positions.amax(dim=1).sort(descending=True, stable=True)
 
-        size = sentences * (words + 1)
-        sums = torch.zeros(size, self.get_output_dim(), device=pieces.device)
-        budget = _CPU_PIECES if pieces.is_cpu and not self.training else _MOST_PIECES
-        for group, length in _groups(lengths.tolist(), budget):
-            ids, places, targets = (t[order[group], :length] for t in (pieces, positions, slots))
-            sums.index_add_(
-                0, targets.flatten(), self._encode(ids, places > 0).flatten(0, 1).float()
-            )
-        ones = sums.new_ones(slots.numel())
-        counts = sums.new_zeros(size).index_add_(0, slots.flatten(), ones)
-        means = sums / counts.clamp(min=1).unsqueeze(1)
-        return means.view(sentences, words + 1, -1)[:, 1:]  # slot 0 gathers what no word owns
+        def encoded() -> Iterator[tuple[Tensor, Tensor]]:
+            budget = _CPU_PIECES if pieces.is_cpu and not self.training else _MOST_PIECES
+            for group, length in _groups(lengths.tolist(), budget):
+                ids, places, own = (t[order[group], :length] for t in (pieces, positions, slots))
+                yield self.encode(ids, places > 0).flatten(0, 1).float(), own.flatten()
+
+        vectors, vector_slots = map(torch.cat, zip(*encoded(), strict=True))
+        return word_means(vectors, vector_slots, mask)
 
     def _masked(self, pieces: Tensor, positions: Tensor) -> Tensor:
         """The first and the last piece of a window are special ones, and stay."""
@@ -108,12 +108,26 @@ class TransformerWordEmbedder(TokenEmbedder):
         is_drawn = torch.rand(pieces.shape, device=pieces.device) < self._masking
         return self.mask_piece.where(is_inner & is_drawn, pieces)
 
-    def _encode(self, pieces: Tensor, mask: Tensor) -> Tensor:
+    def encode(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
+        """From (windows, pieces) to (windows, pieces, output_dim)."""
         encoded = self.encoder(
             input_ids=pieces, attention_mask=mask, output_hidden_states=bool(self.mix)
         )
         mixed: Tensor = self.mix(encoded.hidden_states[1:]) if self.mix else encoded[0]
         return mixed
+
+
+def word_means(vectors: Tensor, slots: Tensor, mask: Tensor) -> Tensor:
+    """From (pieces, width) to (sentences, words, width).
+
+    Each sentence has a slot for what no word owns, and then one for each word.
+    """
+    sentences, words = mask.shape
+    size = sentences * (words + 1)
+    sums = vectors.new_zeros(size, vectors.size(1)).index_add(0, slots, vectors)
+    counts = vectors.new_zeros(size).index_add(0, slots, vectors.new_ones(slots.shape))
+    means = sums / counts.clamp(min=1).unsqueeze(1)
+    return means.view(sentences, words + 1, vectors.size(1))[:, 1:]
 
 
 def _groups(lengths: list[int], budget: int) -> Iterator[tuple[slice, int]]:

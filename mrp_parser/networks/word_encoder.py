@@ -32,11 +32,11 @@ class WordEncoder(nn.Module, Growing):
         self.output_dim = (contextualizer or embedder).get_output_dim()
 
     def forward(self, inputs: TextFieldTensors, lengths: list[int]) -> Words:
-        padded = self._padded(inputs)
+        padded = self.padded(inputs)
         real = numpy.flatnonzero(numpy.arange(padded.size(1)) < numpy.array(lengths)[:, None])
         return Words(padded.flatten(0, 1).index_select(0, on_device(real, padded.device)), lengths)
 
-    def _padded(self, inputs: TextFieldTensors) -> Tensor:
+    def padded(self, inputs: TextFieldTensors) -> Tensor:
         """(sentences, words, output_dim)"""
         # The other keys are for the other members of an ensemble.
         own = {k: v for k, v in inputs.items() if hasattr(self.embedder, f"token_embedder_{k}")}

@@ -6,18 +6,16 @@ would parse, and Dask hands a dead worker's batches to another.
 
 import hashlib
 import logging
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from mrp_parser import __version__
-from mrp_parser.archives import default_model
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.io.record import Outcome
 from mrp_parser.graphs.meaning import View
@@ -53,12 +51,7 @@ class Job:
     def of(
         cls, settings: Settings, confidence: bool, n_best: int | None, format: str, view: View
     ) -> Self:
-        if not settings.is_default:
-            settings = replace(settings, archive=os.path.abspath(settings.archive))
-        elif settings.encoder:
-            settings = replace(
-                settings, encoder=str(Path(settings.encoder).expanduser().absolute())
-            )
+        settings = settings.absolute()
         return cls(settings, confidence, n_best, format, view, _digest(settings))
 
 
@@ -164,10 +157,9 @@ def _parser(job: Job) -> "Parser":
 
 def _digest(settings: Settings) -> str:
     """Of the model's file, or of the files in its folder."""
-    root = default_model.FOLDER if settings.is_default else Path(settings.archive)
     digest = hashlib.sha256()
     try:
-        for path in sorted(filter(Path.is_file, root.rglob("*"))) if root.is_dir() else [root]:
+        for path in settings.files():
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
     except OSError as error:

@@ -1,11 +1,10 @@
 """The one path from sentences to graphs, under the API, the command and the predictor."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from itertools import chain
-from threading import Lock
-from typing import Any
+from typing import Any, Protocol, SupportsIndex, TypeVar
 
 from mrp_parser.decoders import Search
 from mrp_parser.decoders.inventory import Inventory
@@ -15,21 +14,27 @@ from mrp_parser.formats.io.record import Item, Outcome
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.graphs.meaning import View
 from mrp_parser.graphs.sentence import Sentence
-from mrp_parser.network import Inputs, Network
+from mrp_parser.network import EncodedBatch
 from mrp_parser.parsing import items
 from mrp_parser.parsing.calibration import Calibration, with_confidence
-from mrp_parser.parsing.features import Featurizer, cut
 from mrp_parser.parsing.predictions import Prediction, predict
-from mrp_parser.parsing.process import release_memory, without_collection
+from mrp_parser.parsing.process import without_collection
 from mrp_parser.parsing.settings import check_width
 
-# Small groups need little padding. Decoding joins them, to spread the fixed cost of a step.
-_PIECES_TO_ENCODE, _GROUPS_TO_DECODE = 1536, 12
-# Attention over the words pads them to the longest sentence that is decoded with them.
-_PADDED_PIECES = 1 << 17
+Result = TypeVar("Result")
+Decode = Callable[[EncodedBatch, Sequence[Sentence]], list[Result]]  # a result for each sentence
 
-# Threads take turns, since a parser has caches and changes settings of the whole process.
-_TURN = Lock()
+
+class Runner(Protocol):
+    """Takes sentences through a network, in the way that suits it."""
+
+    def sentence(self, graph: Graph, path: str | None, line: int | None) -> Sentence:
+        """The graph's text with its tokens. `path` and `line` are for messages."""
+
+    def run(
+        self, sentences: Sequence[Sentence], decode: Decode[Result], width: int
+    ) -> list[Result]:
+        """In order. `decode` mostly holds `width` hypotheses of each sentence."""
 
 
 class Parser:
@@ -37,25 +42,25 @@ class Parser:
 
     def __init__(
         self,
-        featurizer: Featurizer[Any],
-        network: Network,
+        runner: Runner,
         inventory: Inventory,
         calibrations: Mapping[str, Calibration],
         beam: int = 1,
-        environment: Callable[[], AbstractContextManager[object]] = nullcontext,
     ) -> None:
-        """`environment` sets up the process for the network, while a batch is parsed."""
-        self._featurizer = featurizer
-        self._network = network
+        self._runner = runner
         self._inventory = inventory
         self._calibrations = calibrations
         self._beam = beam
-        self._environment = environment
+        # If it was loaded from files: a function that does so again, and its arguments.
+        self.reduced: tuple[Any, ...] | None = None
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return self.reduced or super().__reduce_ex__(protocol)
 
     def parse(
         self, sentence: str | Graph, *, confidence: bool = False, properties: bool = False
     ) -> Graph:
-        """The graph of one sentence. For more than a few, `parse_many` is much faster."""
+        """The graph of one sentence. For more than a few, `parse_many` is faster."""
         return next(self.parse_many([sentence], confidence=confidence, properties=properties))
 
     def n_best(
@@ -128,7 +133,7 @@ class Parser:
 
     def sentence(self, item: Item) -> Sentence:
         """Raises `InputError` if the sentence is over a limit, or its companion lacks it."""
-        sentence = self._featurizer.sentence(*item)
+        sentence = self._runner.sentence(*item)
         items.check_tokens(item, sentence.tokens)
         return sentence
 
@@ -144,25 +149,10 @@ class Parser:
     def predictions(
         self, sentences: Sequence[Sentence], confidence: bool = False, n_best: int | None = None
     ) -> list[list[Prediction]]:
-        featurizer, search = self._featurizer, Search(self._beam, n_best, confidence)
-        most_groups = _GROUPS_TO_DECODE // self._inventory.decoder.usual_width(search)
-        found: dict[int, list[Prediction]] = {}
-        with _TURN, without_collection(), self._environment():
-            features = list(map(featurizer.features, sentences))
-
-            def inputs(rows: list[int]) -> Inputs:
-                lengths = [len(sentences[row].tokens) for row in rows]
-                return featurizer.inputs([features[row] for row in rows], lengths)
-
-            for groups in _batches(list(map(featurizer.size, features)), most_groups):
-                batch = self._network.encode(list(map(inputs, groups)))
-                if len(groups) > 1:
-                    release_memory()
-                rows = list(chain.from_iterable(groups))
-                ranked = predict(self._inventory, batch, [sentences[row] for row in rows], search)
-                found.update(zip(rows, ranked, strict=True))
-                del batch  # or it would stay in memory while the next is encoded
-        return [found[row] for row in range(len(sentences))]
+        inventory, search = self._inventory, Search(self._beam, n_best, confidence)
+        decode = partial(predict, inventory, search=search)
+        with without_collection():
+            return self._runner.run(sentences, decode, inventory.decoder.usual_width(search))
 
 
 def _as_graph(sentence: str | Graph, number: int) -> Graph:
@@ -182,19 +172,3 @@ def _graphs(outcomes: Iterable[Outcome], on_error: OnError | None) -> Iterator[G
             on_error(outcome)
         else:
             raise outcome
-
-
-def _batches(sizes: list[int], most_groups: int) -> Iterator[list[list[int]]]:
-    """Groups of rows to encode together, in batches to decode together.
-
-    The longest sentence sets the number of steps, so the short ones are left over.
-    """
-    groups = list(cut(range(len(sizes)), sizes, _PIECES_TO_ENCODE))
-    while groups:
-        batch = [groups.pop()]
-        most_rows = _PADDED_PIECES // sizes[batch[0][-1]]
-        while groups and len(batch) < most_groups:
-            if sum(map(len, batch)) + len(groups[-1]) > most_rows:
-                break
-            batch.append(groups.pop())
-        yield batch

@@ -4,8 +4,11 @@ import ctypes
 import gc
 import logging
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_SWITCH_INTERVAL = 5e-5  # seconds
 
 
 @contextmanager
@@ -18,6 +21,20 @@ def without_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def quick_turns() -> Iterator[None]:
+    """A thread that returns from the network would wait for Python longer than it was away."""
+    before = sys.getswitchinterval()
+    if before < 2 * _SWITCH_INTERVAL:  # another caller will put it back
+        yield
+        return
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(before)
 
 
 def release_memory() -> None:

@@ -1,10 +1,12 @@
-"""Which model to run and how, checked before the seconds that loading torch takes."""
+"""Which model to run and how, checked before the model is loaded."""
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
-from mrp_parser.archives import default_model
+from mrp_parser.archives.shipped import DEFAULT, ShippedModel, find
 from mrp_parser.errors import InputError, UsageError
 from mrp_parser.parsing.precisions import Precision, check_precision
 
@@ -25,7 +27,7 @@ def check_confidence(confidence: bool, format: str) -> None:
 class Settings:
     """The arguments of `mrp_parser.load`."""
 
-    archive: str = default_model.NAME
+    archive: str = DEFAULT
     device: str = "cpu"
     precision: Precision | None = None
     threads: int | None = None
@@ -40,16 +42,29 @@ class Settings:
         if self.threads is not None and self.threads < 1:
             raise UsageError(f"threads must be at least 1, not {self.threads}")
         check_width("beam", self.beam)
-        if self.is_default:
+        if self.shipped:
             return
         if self.encoder is not None:
-            raise UsageError("only the default model takes an encoder; an archive has its own")
+            raise UsageError("only a shipped model takes an encoder; an archive has its own")
         if not os.path.exists(self.archive):
             raise InputError("there is no such model archive", self.archive)
 
     @property
-    def is_default(self) -> bool:
-        return self.archive == default_model.NAME
+    def shipped(self) -> ShippedModel | None:
+        return find(self.archive)
+
+    def absolute(self) -> Self:
+        """For a process with another working directory."""
+        if not self.shipped:
+            return replace(self, archive=os.path.abspath(self.archive))
+        return replace(
+            self, encoder=self.encoder and os.path.abspath(os.path.expanduser(self.encoder))
+        )
+
+    def files(self) -> list[Path]:
+        """The archive, or the files in the model's folder."""
+        root = self.shipped.folder if self.shipped else Path(self.archive)
+        return sorted(filter(Path.is_file, root.rglob("*"))) if root.is_dir() else [root]
 
     @property
     def cuda_device(self) -> int:

@@ -47,7 +47,7 @@ class PieceSplitter:
         owners: list[int] = []
         # Byte-level vocabularies tell a word's start by the space before it.
         texts = [" " * word.follows_space + word.form for word in words]
-        for word, pieces in enumerate(self._pieces_of(texts), 1):
+        for word, pieces in enumerate(map(self._pieces_of, texts), 1):
             others = [word if self._pooling == "mean" else 0] * (len(pieces) - 1)
             owners += [word, *others] if self._pooling == "first" else [*others, word]
             ids += pieces
@@ -60,17 +60,18 @@ class PieceSplitter:
             result.owners.extend([0] * len(self._opening) + inner + [0] * len(self._closing))
         return result
 
-    def _pieces_of(self, words: list[str]) -> list[list[int]]:
+    def _pieces_of(self, word: str) -> list[int]:
+        if (known := self._cache.get(word)) is not None:
+            return known
         if len(self._cache) >= _CACHED_WORDS:
             self._cache.clear()
-        if new := [word for word in words if word not in self._cache]:
-            # A "[SEP]" in a user's text is text. Pickling a tokenizer resets this.
-            self._tokenizer.encode_special_tokens = True
-            split = self._tokenizer.encode_batch(new, add_special_tokens=False)
-            for word, pieces in zip(new, split, strict=True):
-                # Tokenizers drop some characters, such as the zero-width space.
-                self._cache[word] = pieces.ids or [self._unknown]
-        return [self._cache[word] for word in words]
+        # A "[SEP]" in a user's text is text. Pickling a tokenizer resets this.
+        self._tokenizer.encode_special_tokens = True
+        # Not `encode_batch`, whose threads do not survive a fork.
+        ids: list[int] = self._tokenizer.encode(word, add_special_tokens=False).ids
+        # Tokenizers drop some characters, such as the zero-width space.
+        self._cache[word] = ids = ids or [self._unknown]
+        return ids
 
 
 def _windows(length: int, room: int) -> Iterator[tuple[range, range]]:

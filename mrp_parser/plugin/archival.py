@@ -13,7 +13,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import safetensors.numpy
 import torch
 from allennlp.common import Params
 from allennlp.common.file_utils import cached_path
@@ -22,9 +21,11 @@ from allennlp.data import DatasetReader, Vocabulary
 from allennlp.models import Archive, Model
 from torch import Tensor
 
-from mrp_parser.archives import contents, default_model, differences, migrations, packing, settings
-from mrp_parser.archives.contents import CONFIG, MANIFEST, VOCABULARY, WEIGHTS, Contents
-from mrp_parser.archives.settings import ENCODERS, Config
+from mrp_parser.archives import contents, differences, migrations, packing, settings, shipped
+from mrp_parser.archives.contents import Contents
+from mrp_parser.archives.layout import CONFIG, ENCODERS, MANIFEST, VOCABULARY, WEIGHTS
+from mrp_parser.archives.settings import Config
+from mrp_parser.errors import InputError
 from mrp_parser.formats.io.files import StrPath
 from mrp_parser.networks import weights
 from mrp_parser.plugin.vocabulary import InventoryVocabulary
@@ -54,7 +55,7 @@ def load(
     weights_file: StrPath | None = None,
     encoder: StrPath | None = None,
 ) -> Archive:
-    """`encoder` is for the default model; see `default_model.pretrained_files`."""
+    """`encoder` is for a shipped model; see `PretrainedEncoder.files`."""
     changes = overrides if isinstance(overrides, dict) else parse_overrides(overrides)
     with opened(path, encoder) as stored:
         config = with_overrides(stored.config(), changes)
@@ -85,8 +86,8 @@ class StoredModel(Contents):
     def weights(self, other_file: StrPath | None = None) -> dict[str, Tensor]:
         """Under the names that they have today. `other_file` has weights of the same format."""
         if self.pretrained_weights and not other_file:
-            files = map(safetensors.numpy.load_file, (self.weights_file, self.pretrained_weights))
-            state = {k: torch.from_numpy(v) for k, v in differences.expand(*files).items()}
+            arrays = differences.read(self.weights_file, self.pretrained_weights)
+            state = {name: torch.from_numpy(array) for name, array in arrays.items()}
         else:
             state = weights.read(Path(other_file or self.weights_file))
         if self.format == 1 and self.training_config()["model"].get("type") == "mrp_parser":
@@ -103,11 +104,16 @@ class StoredModel(Contents):
 
 
 @contextmanager
-def opened(path: StrPath, encoder: StrPath | None = None) -> Iterator[StoredModel]:
+def opened(
+    path: StrPath, encoder: StrPath | None = None, purpose: str = "load"
+) -> Iterator[StoredModel]:
     """`path` may be a URL. Whatever goes wrong in the block is reported as the model's fault."""
-    local = path if path == default_model.NAME else cached_path(path)
+    local = path if shipped.find(path) else cached_path(path)
+    if contents.is_exported(str(local)):
+        cause = "it is exported, and so serves only `mrp-parser parse` and `mrp_parser.load`"
+        raise InputError(f"{cause}; use the archive that it was exported from", str(path))
     _register_components()
-    with contents.opened(local, str(path), encoder) as files:
+    with contents.opened(local, str(path), encoder, purpose) as files:
         yield StoredModel(**vars(files))
 
 

@@ -8,7 +8,7 @@ from allennlp.data import BatchSampler, Instance
 from allennlp.data.fields import TextField
 from overrides import overrides
 
-from mrp_parser.parsing.features import cut
+from mrp_parser.parsing.batches import cut
 
 
 @BatchSampler.register("mrp_pieces")

@@ -15,13 +15,15 @@ from torch import Tensor, inference_mode
 
 from mrp_parser import formats
 from mrp_parser.archives import contents, settings
-from mrp_parser.archives.contents import CONFIG, FORMAT_VERSION, VOCABULARY, WEIGHTS
+from mrp_parser.archives.contents import FORMAT_VERSION
+from mrp_parser.archives.layout import CHECKPOINT, CONFIG, VOCABULARY, WEIGHTS
 from mrp_parser.archives.settings import Config
 from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.frameworks.framework import PLAIN
 from mrp_parser.networks.heads import Heads
 from mrp_parser.plugin import archival
 from mrp_parser.plugin.model import GraphParser
-from mrp_parser.plugin.reader import PLAIN, expand, sentence_of
+from mrp_parser.plugin.reader import expand, sentence_of
 from mrp_parser.plugin.vocabulary import inventory_of
 
 # The first model's hold for the whole ensemble.
@@ -64,7 +66,7 @@ def validation_files(source: str) -> list[str]:
     try:
         config = contents.read_json(Path(source, CONFIG))
         patterns = config["validation_data_path"]
-        paths = expand(patterns) if Path(source, contents.CHECKPOINT).exists() else []
+        paths = expand(patterns) if Path(source, CHECKPOINT).exists() else []
     except (OSError, KeyError, TypeError, InputError):  # opening it will name any fault
         return []
     return paths if all(os.path.exists(p) and formats.format_by_suffix(p) for p in paths) else []

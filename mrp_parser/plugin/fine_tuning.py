@@ -13,12 +13,13 @@ from allennlp.data import Instance, Vocabulary
 from allennlp.models import Model
 
 from mrp_parser.archives import settings
+from mrp_parser.archives.layout import ENCODERS
 from mrp_parser.archives.settings import Config
 from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.frameworks.framework import PLAIN
 from mrp_parser.labels.grammar_files import read_grammar
 from mrp_parser.networks.growth import grow_weights
 from mrp_parser.plugin import archival
-from mrp_parser.plugin.reader import PLAIN
 from mrp_parser.plugin.vocabulary import inventory_of, survey, with_inventory
 
 
@@ -51,7 +52,7 @@ def inherit_model(config: Config, folder: Path) -> None:
     """Make the run in `folder` build its vocabulary and its model from the archive's."""
     source = config.pop("fine_tuned_from")
     with archival.opened(source) as stored:
-        for path in stored.folder.glob(f"{settings.ENCODERS}/*/*.json"):
+        for path in stored.folder.glob(f"{ENCODERS}/*/*.json"):
             copy = folder / path.relative_to(stored.folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)

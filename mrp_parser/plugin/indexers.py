@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from allennlp.data import Token, TokenIndexer, Vocabulary
 from allennlp.data.token_indexers.token_indexer import IndexedTokenList
@@ -10,7 +11,7 @@ from overrides import overrides
 from mrp_parser.archives.tokenizer import PieceTokenizer
 from mrp_parser.errors import MrpParserError
 from mrp_parser.networks.pretrained import fetch_tokenizer
-from mrp_parser.parsing.word_features import WORD_FEATURES, Word
+from mrp_parser.parsing.word_features import WORD_FEATURES, FeatureIds, Word
 from mrp_parser.parsing.word_pieces import Pieces, PieceSplitter
 
 
@@ -36,7 +37,8 @@ class WordPieceIndexer(TokenIndexer):
     ) -> None:
         super().__init__()
         tokenizer = PieceTokenizer.load(Path(saved)) if saved else fetch_tokenizer(model_name)
-        self._splitter = PieceSplitter(tokenizer, max_length, pooling)
+        self.options: dict[str, Any] = {"max_length": max_length, "pooling": pooling}
+        self._splitter = PieceSplitter(tokenizer, **self.options)
 
     @overrides
     def count_vocab_items(self, token: Token, counter: dict[str, dict[str, int]]) -> None:
@@ -70,8 +72,11 @@ class WordFeatureIndexer(TokenIndexer):
 
     @overrides
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> IndexedTokenList:
-        values = map(WORD_FEATURES[self._feature], _words(tokens))
-        return {"tokens": [vocabulary.get_token_index(value, self._feature) for value in values]}
+        return {"tokens": self.ids(vocabulary).of(_words(tokens))}
+
+    def ids(self, vocabulary: Vocabulary) -> FeatureIds:
+        ids = vocabulary.get_token_to_index_vocabulary(self._feature)
+        return FeatureIds(self._feature, ids, ids[vocabulary._oov_token])
 
     @overrides
     def get_empty_token_list(self) -> IndexedTokenList:

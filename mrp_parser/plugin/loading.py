@@ -3,6 +3,7 @@
 import torch
 
 from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.networks.environment import parsing_environment
 from mrp_parser.parsing.parser import Parser
 from mrp_parser.parsing.settings import Settings
 from mrp_parser.plugin import archival
@@ -15,8 +16,13 @@ def load_parser(settings: Settings) -> Parser:
         raise MrpParserError(f"no device {settings.device!r}; the number of GPUs here is {gpus}")
     options = {"model.precision": settings.precision, "model.beam": settings.beam}
     overrides = {key: value for key, value in options.items() if value}
-    # Some layers draw random weights before they get the archive's.
-    with torch.random.fork_rng(devices=[]):
+    # Some layers draw random weights before they get the archive's. And in a caller's inference
+    # mode, the weights would not count their changes.
+    with (
+        torch.random.fork_rng(devices=[]),
+        torch.inference_mode(False),
+        parsing_environment(None, torch.device("cpu")),
+    ):
         archive = archival.load(
             settings.archive, settings.cuda_device, overrides, encoder=settings.encoder
         )

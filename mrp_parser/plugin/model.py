@@ -1,6 +1,7 @@
 """The registered model: one for every framework, decoder and state encoder."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
@@ -22,9 +23,10 @@ from mrp_parser.graphs.graph import Graph
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Skeleton
 from mrp_parser.network import Ensemble, pooled
+from mrp_parser.networks.environment import parsing_environment
 from mrp_parser.networks.tensors import Words
-from mrp_parser.networks.threads import using_threads
 from mrp_parser.networks.torch_network import Targets, TorchNetwork
+from mrp_parser.parsing.batches import BatchRunner
 from mrp_parser.parsing.calibration import with_confidence
 from mrp_parser.parsing.parser import Parser
 from mrp_parser.parsing.predictions import predict
@@ -109,14 +111,15 @@ class GraphParser(Model):
         return list(cast(Iterable[TorchNetwork], self.networks))
 
     def parser(self, reader: GraphReader, threads: int | None = None) -> Parser:
-        return Parser(
+        runner = BatchRunner(
             ReaderFeaturizer(reader, self.vocab),
             Ensemble(self.members),
-            self.inventory,
-            self.calibrator.calibrations,
-            self.beam,
-            environment=partial(using_threads, threads),
+            partial(self._environment, threads),
         )
+        return Parser(runner, self.inventory, self.calibrator.calibrations, self.beam)
+
+    def _environment(self, threads: int | None) -> AbstractContextManager[None]:
+        return parsing_environment(threads, next(self.parameters()).device)
 
     @overrides(check_signature=False)
     def forward(self, words: TextFieldTensors, sentence: list[Sentence]) -> dict[str, Any]:

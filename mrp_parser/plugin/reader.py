@@ -3,7 +3,6 @@
 import glob
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, cast
 
@@ -16,12 +15,10 @@ from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.companion import Companion
 from mrp_parser.frameworks import FRAMEWORKS
 from mrp_parser.frameworks.amr.given import AlignmentCompanion
-from mrp_parser.graphs.everyday import everyday_tokens
+from mrp_parser.frameworks.framework import PLAIN
 from mrp_parser.graphs.graph import Graph, same_framework
 from mrp_parser.graphs.sentence import Sentence
-
-# An archive that names none was trained with the first.
-PLAIN, EVERYDAY = TOKENIZERS = "plain", "everyday"
+from mrp_parser.parsing.word_features import PLACEHOLDER, words_of
 
 
 @DatasetReader.register("mrp_graphs")
@@ -54,13 +51,10 @@ class GraphReader(DatasetReader):
         )
         if framework not in FRAMEWORKS:
             raise MrpParserError(f"no framework {framework!r}; choose from {', '.join(FRAMEWORKS)}")
-        if tokenizer not in TOKENIZERS:
-            raise MrpParserError(f"no tokenizer {tokenizer!r}; choose from {', '.join(TOKENIZERS)}")
-        if tokenizer == EVERYDAY and framework != "eds":
-            raise MrpParserError(f"the tokenizer {EVERYDAY!r} is for eds, not for {framework}")
         self.token_indexers = token_indexers
-        self._tokenizer = tokenizer
+        self.tokenizer = tokenizer
         self._framework = FRAMEWORKS[framework]()
+        self._framework.check_tokenizer(tokenizer)
         self._format = format
         self._companion_path = companion
         self._alignments_path = alignments
@@ -109,29 +103,23 @@ class GraphReader(DatasetReader):
         return Instance({"words": words, "sentence": MetadataField(sentence)})
 
     def sentence(self, graph: Graph, path: str | None, line: int | None) -> Sentence:
-        sentence = self._framework.sentence(graph, path, line, self.companion, self._alignments)
-        if self._tokenizer == PLAIN or self.companion:
-            return sentence
-        tokens, spaced = everyday_tokens(sentence.text)
-        return replace(sentence, tokens=tokens, spaced=spaced)
+        return self._framework.sentence(
+            graph, path, line, self.companion, self._alignments, self.tokenizer
+        )
 
     def tokens(self, sentence: Sentence) -> list[Token]:
         """Its tokens as AllenNLP's, for the indexers."""
-        words = [
-            Token(form, idx=start, idx_end=end if self._framework.has_spacing else None)
-            for form, start, end, _ in sentence.tokens
-        ]
+        words = [Token(form, idx=start, idx_end=end) for form, start, end, _ in sentence.tokens]
         # The indexers see a space wherever a word does not end at the start of the next.
-        for word, following, spaced in zip(
-            words, words[1:], (sentence.spaced or ())[1:], strict=False
-        ):
-            word.idx_end = None if spaced else following.idx
+        spacing = words_of(sentence, self._framework.has_spacing)
+        for word, following, own in zip(words, words[1:], spacing[1:], strict=False):
+            if own.follows_space == (word.idx_end == following.idx):
+                word.idx_end = None if own.follows_space else following.idx
         # Any other lemmas and tags are gold, and the parser must not see them.
         for word, token in zip(words, sentence.tokens if self.companion else (), strict=False):
             tags = {name: str(value) for name, value in token.tags}
             word.lemma_, word.tag_ = tags.get("lemma"), tags.get("pos")
-        # Encoders cannot take an empty sequence. The parser never looks at the placeholder.
-        return words or [Token(".")]
+        return words or [Token(PLACEHOLDER.form)]
 
     @overrides
     def apply_token_indexers(self, instance: Instance) -> None:

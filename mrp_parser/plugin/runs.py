@@ -8,6 +8,7 @@ from allennlp.common import Params
 
 from mrp_parser.archives import contents, settings
 from mrp_parser.archives.contents import FORMAT_VERSION
+from mrp_parser.archives.layout import MANIFEST
 from mrp_parser.archives.settings import Config
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats.io.files import StrPath
@@ -30,7 +31,7 @@ def starting(params: Params, serialization_dir: StrPath) -> Iterator[None]:
     # What would spoil the archive should stop the run now, and not after the last epoch.
     parts = settings.self_contained(config)
     yield
-    if (folder / contents.MANIFEST).exists() and contents.format_of(folder) != FORMAT_VERSION:
+    if (folder / MANIFEST).exists() and contents.format_of(folder) != FORMAT_VERSION:
         raise MrpParserError(
             f"{folder}: an earlier release began this run, so it cannot be recovered; fine-tune"
             " from it instead"

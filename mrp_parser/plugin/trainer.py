@@ -15,7 +15,7 @@ from allennlp.training import GradientDescentTrainer, Trainer, TrainerCallback
 from overrides import overrides
 from torch import distributed
 
-from mrp_parser.archives.contents import CHECKPOINT
+from mrp_parser.archives.layout import CHECKPOINT
 from mrp_parser.archives.settings import Config
 from mrp_parser.errors import MrpParserError
 from mrp_parser.formats.io.files import StrPath

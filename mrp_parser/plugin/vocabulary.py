@@ -11,7 +11,7 @@ from allennlp.data.vocabulary import DEFAULT_OOV_TOKEN, DEFAULT_PADDING_TOKEN
 from overrides import overrides
 
 from mrp_parser.archives import inventories, migrations
-from mrp_parser.archives.contents import VOCABULARY
+from mrp_parser.archives.layout import VOCABULARY
 from mrp_parser.decoders.inventory import Inventory
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.graphs.sentence import Sentence

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment  # type: ignore[import-untyped, unused-ignore]
 
+from mrp_parser.arrays import best_assignment
 from mrp_parser.scoring.facts import Fact, nodes_of
 
 Indices = NDArray[np.intp]
@@ -119,7 +119,7 @@ class Relaxation:
         return int(self._points[pairs].sum()) + int(np.count_nonzero(earned)) // 2
 
     def _assign(self, profits: Floats) -> Indices:
-        rows, columns = linear_sum_assignment(profits.reshape(self.shape), maximize=True)
+        rows, columns = best_assignment(profits.reshape(self.shape))
         pairs: Indices = rows * self.shape[1] + columns
         return pairs
 

@@ -16,7 +16,7 @@ from allennlp.models import load_archive
 from safetensors.torch import load_file
 
 import mrp_parser
-from mrp_parser.archives import contents, packing
+from mrp_parser.archives import contents, layout, packing
 from mrp_parser.cli import main
 from mrp_parser.errors import MrpParserError
 from mrp_parser.graphs.validation import problems
@@ -127,8 +127,8 @@ def test_a_saved_vocabulary_brings_its_inventory(
 
 def test_its_training_folder_is_not_recovered_and_stays_a_model(train, tmp_path):
     folder = unpacked(archive("stack-lstm"), tmp_path / "run")
-    torch.save(load_file(folder / contents.WEIGHTS), folder / contents.CHECKPOINT)
-    (folder / contents.WEIGHTS).unlink()
+    torch.save(load_file(folder / layout.WEIGHTS), folder / layout.CHECKPOINT)
+    (folder / layout.WEIGHTS).unlink()
     with pytest.raises(MrpParserError, match="run: an earlier release .* fine-tune from it"):
-        train_model(Params.from_file(folder / contents.CONFIG), folder, recover=True)
+        train_model(Params.from_file(folder / layout.CONFIG), folder, recover=True)
     assert_parses_as_released(folder, "stack-lstm")

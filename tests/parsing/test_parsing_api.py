@@ -12,8 +12,7 @@ import mrp_parser
 from mrp_parser import Graph, InputError, MrpParserError
 from mrp_parser.graphs.validation import problems
 from mrp_parser.networks.int8 import Int8Linear
-from mrp_parser.parsing import items
-from mrp_parser.parsing import parser as parser_module
+from mrp_parser.parsing import batches, items
 
 SENTENCES = ["Owls hunt mice.", "Hi", "", "The old owl didn't see the cat.", "Mice hide."]
 
@@ -80,13 +79,13 @@ def test_graphs_keep_their_order_however_the_batches_are_cut(parser, monkeypatch
     whole = list(parser.parse_many(SENTENCES))
     assert [(g.id, g.input) for g in whole] == [(str(n), s) for n, s in enumerate(SENTENCES, 1)]
     assert list(parser.parse_many(SENTENCES, batch_size=1)) == whole
-    monkeypatch.setattr(parser_module, "_PIECES_TO_ENCODE", 20)
-    monkeypatch.setattr(parser_module, "_GROUPS_TO_DECODE", 2)
+    monkeypatch.setattr(batches, "_PIECES_TO_ENCODE", 20)
+    monkeypatch.setattr(batches, "_GROUPS_TO_DECODE", 2)
     assert list(parser.parse_many(SENTENCES)) == whole
 
 
 def test_a_very_long_sentence_is_decoded_with_few_others():
-    first, *rest = parser_module._batches([25] * 999 + [5000], parser_module._GROUPS_TO_DECODE)
+    first, *rest = batches._batches([25] * 999 + [5000], batches._GROUPS_TO_DECODE)
     rows = [[row for group in joined for row in group] for joined in (first, *rest)]
     assert rows[0][0] == 999 and len(rows[0]) < 30
     assert sorted(sum(rows, [])) == list(range(1000))
@@ -155,11 +154,22 @@ def test_options_take_effect_and_leave_the_process_as_it_was(small_archive, capf
 
     before, threads = state(), []
     parser = mrp_parser.load(small_archive, precision="int8", threads=before[3] + 1)
-    (network,) = parser._network._members
+    (network,) = parser._runner._network._members
     assert any(isinstance(layer, Int8Linear) for layer in network.modules())
     network.words.register_forward_hook(lambda *_: threads.append(torch.get_num_threads()))
     parser.parse("Hi")
     assert (state(), threads, capfd.readouterr()) == (before, [before[3] + 1], ("", ""))
+
+
+@pytest.mark.parametrize("mode", [torch.inference_mode, lambda: torch.autocast("cpu")])
+def test_a_callers_mode_of_torch_changes_nothing(small_archive, mode):
+    def parsed():
+        parser = mrp_parser.load(small_archive, precision="int8")
+        return [(g, g.metadata) for g in parser.parse_many(SENTENCES, confidence=True)]
+
+    expected = parsed()
+    with mode():
+        assert parsed() == expected
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def test_an_ensemble_stands_alone_and_each_member_reads_as_it_did(pairs, tensors
 
 def test_the_precision_holds_for_every_member(pairs, tmp_path):
     join(tmp_path / "both", *pairs[EDS])
-    members = mrp_parser.load(tmp_path / "both", precision="bfloat16")._network._members
+    members = mrp_parser.load(tmp_path / "both", precision="bfloat16")._runner._network._members
     assert [member.words.in_bfloat16 for member in members] == [True, True]
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrp_parser.errors import InputError
-from mrp_parser.parsing.features import cut
+from mrp_parser.parsing.batches import cut
 from mrp_parser.plugin.batching import PieceSampler
 from mrp_parser.plugin.indexers import WordFeatureIndexer
 from mrp_parser.plugin.reader import GraphReader

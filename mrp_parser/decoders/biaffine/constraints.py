@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy
 
-from mrp_parser.arrays import Flags, Floats, Ids
+from mrp_parser.arrays import Flags, Floats, Ids, best_assignment
 from mrp_parser.decoders.biaffine.segments import NONE, arcs_of
 from mrp_parser.graphs.meaning import BV
 from mrp_parser.graphs.skeleton import Kind, Skeleton
@@ -101,15 +101,13 @@ def is_as_coherent(changed: Ids, coherent: Ids, binding: Binding | None) -> bool
 
 def _bind(scores: Floats, targets: Ids, binding: Binding) -> None:
     """An assignment problem. `scores` are those of the binding role."""
-    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
-
     bound = targets[:, binding.role]
     (sources,) = numpy.nonzero(binding.is_quantifier | (bound != NONE))
     to_vertex = scores[sources, :-1] + _UNBOUND * binding.is_noun
     # Each source has a column of its own for binding nothing.
     to_none = numpy.full((len(sources), len(sources)), -numpy.inf)
     numpy.fill_diagonal(to_none, scores[sources, NONE] - _UNBOUND * binding.is_quantifier[sources])
-    _, columns = linear_sum_assignment(numpy.hstack([to_vertex, to_none]), maximize=True)
+    _, columns = best_assignment(numpy.hstack([to_vertex, to_none]))
     bound[sources] = numpy.where(columns < len(targets), columns, NONE)
 
 

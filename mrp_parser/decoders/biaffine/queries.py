@@ -8,7 +8,7 @@ import numpy
 from mrp_parser.arrays import Flags, Floats, Ids, log_softmax
 from mrp_parser.decoders.biaffine.segments import NONE, Segment, arcs_of
 
-SUPERTAGS = "supertags"  # takes a slice of the batch's words, and gives scores (words, supertags)
+SUPERTAGS = "supertags"  # takes ids of the batch's words, and gives scores (words, supertags)
 ARCS = "arcs"  # takes a `VertexQuery`
 SPANS = "spans"  # takes an `ArcQuery`
 
@@ -47,7 +47,8 @@ class VertexQuery(NamedTuple):
 
     def target_log_probabilities(self, scores: Floats) -> Floats:
         """From the answer for the targets. A last column is for none, so `NONE` indexes it."""
-        with_none = numpy.pad(scores, [(0, 0), (0, 0), (0, 0), (0, 1)])
+        with_none = numpy.zeros((*scores.shape[:3], scores.shape[3] + 1), scores.dtype)
+        with_none[..., :-1] = scores
         return log_softmax(with_none, self.allowed_targets())
 
     def allowed_ends(self) -> Flags:
@@ -86,8 +87,11 @@ def query_groups(segments: Sequence[Segment]) -> Iterator[list[int]]:
 
 def padded(rows: Sequence[Ids], filler: int = 0) -> tuple[Ids, Flags]:
     """The rows in one array, and which of its entries are theirs."""
-    lengths = numpy.array(list(map(len, rows)))
-    is_real = numpy.arange(lengths.max()) < lengths[:, None]
+    lengths = list(map(len, rows))
+    if min(lengths) == max(lengths):  # as is usual within one sentence
+        table = numpy.array(rows)
+        return table, numpy.ones(table.shape[:2], bool)
+    is_real = numpy.arange(max(lengths)) < numpy.array(lengths)[:, None]
     table = numpy.full((*is_real.shape, *rows[0].shape[1:]), filler, numpy.int64)
     table[is_real] = numpy.concatenate(rows)
     return table, is_real

@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import numpy
-from more_itertools import constrained_batches, map_reduce
+from more_itertools import constrained_batches, map_reduce, unique_everseen
 
 from mrp_parser.arrays import Floats, Ids, log_softmax
 from mrp_parser.decoders.biaffine import constraints
@@ -32,7 +32,7 @@ from mrp_parser.decoders.decoder import Search
 from mrp_parser.network import EncodedBatch
 
 # In log-probability. Where the runners-up are wanted too, they are followed further.
-_MARGIN, _WIDE_MARGIN = 3.0, 12.0
+_MARGIN, _WIDE_MARGIN = 2.0, 12.0
 _WORDS_AT_ONCE = 1024  # each has a score for each of a thousand supertags
 _TOP = -1  # among the choices of the second stage
 _UNSCORED = numpy.empty(0, numpy.float32)
@@ -105,6 +105,8 @@ class BeamSearch:
         """
         tagged = self._fill(self._supertag_options(sentences), self._change_supertags)
         linked = self._fill(self._options(tagged, self._arc_options), self._change_arcs)
+        if not self._varies_pointers:  # the spans hardly ever change which hypothesis is best
+            linked = list(unique_everseen(linked, lambda hypothesis: hypothesis.segment.start))
         finished = self._fill(self._options(linked, self._span_options), _change_spans)
         return map_reduce(finished, lambda hypothesis: hypothesis.segment.start)
 
@@ -163,7 +165,7 @@ class BeamSearch:
     def _supertag_options(self, sentences: Sequence[range]) -> Iterator[_Options]:
         for group in constrained_batches(filter(None, sentences), _WORDS_AT_ONCE, strict=False):
             first = group[0].start
-            (answer,) = self._batch.score(SUPERTAGS, slice(first, group[-1].stop))
+            (answer,) = self._batch.score(SUPERTAGS, numpy.arange(first, group[-1].stop))
             scores = log_softmax(answer)
             for sentence in group:
                 own = scores[sentence.start - first : sentence.stop - first]

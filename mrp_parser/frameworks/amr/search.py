@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mrp_parser.errors import importing_for
 from mrp_parser.frameworks.amr import spelling
 from mrp_parser.frameworks.amr.parts import Alignment, Part, Parts
 from mrp_parser.graphs.graph import Graph, Token
@@ -83,7 +84,8 @@ class AlignmentSearch:
 
     def _span_tree(self) -> list[Branch]:
         """The earliest links that form a tree, parents first."""
-        from scipy.cluster.hierarchy import DisjointSet  # slow to import, and only AMR needs it
+        with importing_for("aligning AMR"):
+            from scipy.cluster.hierarchy import DisjointSet  # slow to import
 
         trees = DisjointSet(range(len(self.rows)))
         around: list[list[Branch]] = [[] for _ in self.rows]

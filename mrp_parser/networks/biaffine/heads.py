@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy
 import torch
@@ -13,6 +14,7 @@ from mrp_parser.decoders.biaffine.constraints import best_targets
 from mrp_parser.decoders.biaffine.decoder import BiaffineDecoder
 from mrp_parser.decoders.biaffine.queries import (
     ARCS,
+    LANDMARKS,
     SPANS,
     SUPERTAGS,
     ArcQuery,
@@ -23,7 +25,7 @@ from mrp_parser.decoders.biaffine.queries import (
 from mrp_parser.decoders.biaffine.segments import NONE, Segment
 from mrp_parser.networks.biaffine.scorers import ArcScorer, SpanScorer, Supertagger
 from mrp_parser.networks.heads import Head, Heads, Loss
-from mrp_parser.networks.tensors import Words, cross_entropy
+from mrp_parser.networks.tensors import Words, blank, cross_entropy
 
 
 @Heads.register("biaffine")
@@ -60,6 +62,19 @@ class BiaffineHeads(Heads):
             SPANS: partial(self.span_scorer, words),
         }
 
+    def blank_queries(self) -> Mapping[str, Any]:
+        by_word, by_vertex = ("segments", "words"), ("segments", "vertices")
+        vertices = VertexQuery(
+            words=blank(*by_word),
+            is_word=blank(*by_word, dtype=torch.bool),
+            hosts=blank(*by_vertex),
+            numbered_kinds=blank(*by_vertex),
+            is_vertex=blank(*by_vertex, dtype=torch.bool),
+        )
+        targets = blank(*by_vertex, len(self.decoder.roles))
+        arcs = ArcQuery(vertices, targets, landmarks=blank(*by_vertex, LANDMARKS))
+        return {SUPERTAGS: blank("words"), ARCS: vertices, SPANS: arcs}
+
     def loss(self, words: Words, examples: Sequence[Example]) -> Loss:
         """The arcs and spans are those of the gold vertices."""
         segments: list[Segment] = [
@@ -70,7 +85,7 @@ class BiaffineHeads(Heads):
         supertags = numpy.full(len(words.vectors), NONE)
         for segment in segments:
             supertags[segment.start : segment.start + segment.length] = segment.supertags
-        (scores,) = self.supertagger(words, slice(None))
+        (scores,) = self.supertagger(words, numpy.arange(len(supertags)))
         total = cross_entropy(scores, supertags)
         for rows in query_groups(segments):
             total = total + self._pointer_loss(words, [segments[row] for row in rows])

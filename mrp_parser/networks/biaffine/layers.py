@@ -129,7 +129,7 @@ def distance_ids(origins: Tensor, places: Tensor) -> Tensor:
 
 def pick(table: Tensor, rows: Tensor) -> Tensor:
     """From (segments, rows, width), each segment's own `rows`: (segments, ..., width)."""
-    starts = torch.arange(len(table), device=table.device) * table.size(1)
+    starts = torch.arange(table.size(0), device=table.device) * table.size(1)
     flat = (rows.flatten(1) + starts.unsqueeze(1)).flatten()
     picked: Tensor = table.flatten(0, 1).index_select(0, flat).unflatten(0, rows.shape)
     return picked

@@ -7,6 +7,7 @@ import torch
 from allennlp.common import FromParams
 from torch import Tensor, nn
 
+from mrp_parser.arrays import Ids
 from mrp_parser.decoders.biaffine.decoder import BiaffineDecoder
 from mrp_parser.decoders.biaffine.queries import LANDMARKS, ArcQuery, VertexQuery
 from mrp_parser.decoders.biaffine.segments import NONE
@@ -50,9 +51,12 @@ class Supertagger(nn.Module, FromParams, Growing):
             has_kind[kinds, supertag] = 1
         self.has_kind = nn.Buffer(torch.from_numpy(has_kind), persistent=False)
 
-    def forward(self, words: Words, rows: slice) -> list[Tensor]:
-        hidden = self.hidden(words.vectors[rows])
-        return [self.by_supertag(hidden) + self.by_kind(hidden) @ self.has_kind]
+    def forward(self, words: Words, rows: Ids) -> list[Tensor]:
+        hidden = self.hidden(words.vectors.index_select(0, on_device(rows, words.vectors.device)))
+        # Summing the weights, and not the scores, leaves an export one product in place of three.
+        weight = self.by_supertag.weight + self.has_kind.T @ self.by_kind.weight
+        bias = self.by_supertag.bias + self.by_kind.bias @ self.has_kind
+        return [nn.functional.linear(hidden, weight, bias)]
 
     def rows(self) -> Mapping[nn.Module, Rows]:
         return {
@@ -173,7 +177,7 @@ class SpanScorer(nn.Module, FromParams, Growing):
         self, vectors: Tensor, targets: Tensor, landmarks: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Words, and a score for each: both (segments, vertices, 2, (1 + roles) * LANDMARKS)."""
-        own = torch.arange(targets.size(1), device=targets.device).expand(len(targets), -1)
+        own = torch.arange(targets.size(1), device=targets.device).expand(targets.size(0), -1)
         related = torch.cat([own.unsqueeze(2), targets], dim=2)  # itself, then its targets
         words = pick(landmarks, related.clamp(min=0)).flatten(2)
         scores = self.by_landmark(vectors).unflatten(2, (-1, LANDMARKS, 2))

@@ -64,7 +64,7 @@ class GoldBatch:
 
     def score(self, head, query):
         if head == SUPERTAGS:
-            return [sure_of([self._supertags[query]], self._supertag_count)[0]]
+            return [sure_of([numpy.array(self._supertags)[query]], self._supertag_count)[0]]
         vertices = query.vertices if head == SPANS else query
         golds = [self._segments[start] for start in vertices.words[:, 0]]
         if head == ARCS:
