@@ -34,6 +34,8 @@ _TEXT_FIELDS = ("snt", "tok")  # these run to the end of their line, whatever th
 _OPENING_FIELD = re.compile(r"#\s*::(id|snt)(?!\S)")
 _INDENT = 6
 _END = "end"
+# By its spelling. A conversion writes each tree just after reading it, and need not parse it twice.
+_last_read: dict[str, trees.Tree] = {}
 
 # It logs missing concepts and values, which we refuse with their place.
 logging.getLogger("penman").addHandler(logging.NullHandler())
@@ -121,7 +123,10 @@ def _graph(name: str, fields: dict[str, str], tree: penman.Tree) -> Graph:
     has_links = any(name == "lnk" for node in nodes for name, _ in node.properties)
     if fields.get("framework") == "eds" or has_links:
         return eds.from_attributes(graph)
-    metadata[LAYOUT] = {"fields": fields, "tree": _spell(tree.node, None)}
+    spelling = _spell(tree.node, None)
+    _last_read.clear()
+    _last_read[spelling] = tree.node
+    metadata[LAYOUT] = {"fields": fields, "tree": spelling}
     return replace(graph, id=shared_task_id(name), metadata=metadata)
 
 
@@ -178,10 +183,10 @@ def _to_tree(graph: Graph) -> penman.Tree:
 def _as_read(graph: Graph) -> tuple[dict[str, str], trees.Tree]:
     """The fields and the tree that an AMR came with, as far as they still describe it."""
     layout = graph.metadata.get(LAYOUT, {"fields": {}})
-    tree: trees.Tree
     try:
         fields = {"id": graph.id} | {key: str(value) for key, value in layout["fields"].items()}
-        tree = _tree([str(layout["tree"])]).node if "tree" in layout else (None, [])
+        spelling = str(layout.get("tree", "()"))
+        tree = _last_read.get(spelling) or _tree([spelling]).node
         nodes, edges, metadata = trees.content(tree)
     except (AttributeError, KeyError, TypeError, InputError):
         raise ValueError(f'its field "{LAYOUT}" is not as reading PENMAN leaves it') from None

@@ -48,6 +48,8 @@ def quote(text: str) -> str:
 def unquote(atom: str) -> str:
     if not atom.startswith('"'):
         return atom
+    if "\\" not in atom and atom.endswith('"'):
+        return atom[1:-1]
     try:
         return str(strict_json.loads(atom))
     except InputError:  # a backslash that escapes nothing, as in "C:\docs"
@@ -72,7 +74,8 @@ def content(tree: Tree) -> Content:
     for index, (variable, branches) in enumerate(definitions):
         if ids[variable] != index:
             raise InputError(f"the variable {str(variable)[:40]!r} is defined twice")
-        label, properties, aligned = None, [], dict[str, Any]()
+        label, properties = None, []
+        aligned: dict[str, Any] = {}
         for role, target in branches:
             name = role[1:].partition("~")[0]
             if target is None or role != "/" and not name:
@@ -110,6 +113,8 @@ def _definitions(top: Tree) -> Iterator[Tree]:
 
 def _unmarked(target: str) -> tuple[str, list[int]]:
     """`owl~e.0,1` as the atom and its tokens."""
+    if "~" not in target:
+        return target, []
     if not (match := _MARKED.fullmatch(target)):
         raise InputError(f"the alignment of {target[:40]!r} is not a token's number")
     return match[1], [int(index) for index in match[2].split(",")] if match[2] else []

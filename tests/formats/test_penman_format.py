@@ -69,6 +69,15 @@ def test_an_edited_amr_is_laid_out_anew_with_its_links_and_alignments(load, text
     assert all(again.metadata.get(key) == graph.metadata.get(key) for key in ("wiki", "alignments"))
 
 
+def test_an_amr_that_is_written_as_it_is_read_is_parsed_once(tmp_path, monkeypatch):
+    (tmp_path / "in.amr").write_text(AMR)
+    parsed, parse = [], penman.iterparse
+    monkeypatch.setattr(penman, "iterparse", lambda lines: parsed.append(lines) or parse(lines))
+    streamed = list(map(spelt, formats.read(tmp_path / "in.amr")))
+    assert len(parsed) == len(streamed) == 2
+    assert streamed == list(map(spelt, list(formats.read(tmp_path / "in.amr"))))
+
+
 def test_tokens_and_alignments(load):
     [graph] = load(".amr", ALIGNED)
     assert graph.input == "Bo @-@ Peep 's owl"
