@@ -31,7 +31,8 @@ def best_correspondence(
     node must then have a fact, and be first mentioned in the order of its graph.
     """
     # Trying the nodes in order first makes every graph match itself, however symmetric it is.
-    partners = dict(zip(nodes_of(gold), nodes_of(system), strict=False))
+    gold_nodes, system_nodes = nodes_of(gold), nodes_of(system)
+    partners = dict(zip(gold_nodes, system_nodes, strict=False))
     if ucca and gold != system:
         partners = {}
     shared = shared_facts(gold, system, partners)
@@ -41,7 +42,7 @@ def best_correspondence(
         return Correspondence(partners, shared, exact=True)
 
     links = sum(count * found[content] for content, count in wanted.items() if not content[0])
-    if (pairs := links + len(nodes_of(gold)) * len(nodes_of(system))) > MOST_PAIRS:
+    if (pairs := links + len(gold_nodes) * len(system_nodes)) > MOST_PAIRS:
         raise TooLargeError(
             f"too large to score: it and the gold graph have {pairs:,} pairs of nodes and of "
             f"equal edges, and the limit is {MOST_PAIRS:,}"

@@ -23,7 +23,7 @@ class Fact(NamedTuple):
 
 def nodes_of(facts: Sequence[Fact]) -> list[int]:
     """The nodes in order of first mention."""
-    return list(dict.fromkeys(node for fact in facts for node in (fact.source, fact.target)))
+    return list(dict.fromkeys([node for fact in facts for node in fact[:2]]))
 
 
 def shared_facts(

@@ -4,7 +4,8 @@ In "Owls, we think, hunt." the anchors "Owls," and "Owls" are the same, as are t
 `_Owl_n_1` and `_owl_n_1`, and the edges `a -ARG0-of-> b` and `b -arg0-> a`.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache
 
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, NamedValues, Value
 
@@ -23,11 +24,20 @@ def fold_values(values: NamedValues) -> list[tuple[str, str]]:
 
 def plain_edge(edge: Edge) -> Edge:
     """The edge in its plain direction and in lower case, without default attributes."""
-    source, target, label = edge.source, edge.target, edge.label
-    if normal := edge.normal or _inverse(label or ""):
-        source, target, label = target, source, normal
-    attributes = (pair for pair in fold_values(edge.attributes) if pair not in _DEFAULT_ATTRIBUTES)
-    return Edge(source, target, fold(label) if label else None, tuple(attributes))
+    source, target, label, attributes, normal = edge
+    is_inverted, role = _plain_role(label, normal)
+    if attributes:
+        attributes = tuple(p for p in fold_values(attributes) if p not in _DEFAULT_ATTRIBUTES)
+    if is_inverted:
+        source, target = target, source
+    return Edge(source, target, role, attributes)
+
+
+@lru_cache(maxsize=2**10)  # a corpus has few roles
+def _plain_role(label: str | None, normal: str | None) -> tuple[bool, str | None]:
+    if normal := normal or _inverse(label or ""):
+        return True, fold(normal)
+    return False, fold(label) if label else None
 
 
 def _inverse(label: str) -> str | None:
@@ -68,14 +78,22 @@ def _raw_anchoring(graph: Graph, bits: dict[Anchor, int]) -> dict[int, int]:
 
 
 def _trimmed_anchoring(graph: Graph) -> dict[int, int]:
-    text = graph.input or ""
+    covered = _coverage(graph.input or "")
+    masks = ((node.id, covered(node.anchors)) for node in graph.nodes)
+    return {node: mask for node, mask in masks if mask is not None}
+
+
+@lru_cache(maxsize=1)  # both graphs of a pair, under each metric, mostly have the same spans
+def _coverage(text: str) -> Callable[[tuple[Anchor, ...]], int | None]:
     # Sets of positions are bit masks, which stay small when many nodes span a long sentence.
     visible = sum(1 << position for position, char in enumerate(text) if char not in _SPACE)
-    anchoring: dict[int, int] = {}
-    for node in graph.nodes:
-        if spans := _merge(node.anchors, text):
-            anchoring[node.id] = visible & _trimmed_positions(spans, text)
-    return anchoring
+
+    @lru_cache(maxsize=2**10)
+    def covered(anchors: tuple[Anchor, ...]) -> int | None:
+        spans = _merge(anchors, text)
+        return visible & _trimmed_positions(spans, text) if spans else None
+
+    return covered
 
 
 def _merge(anchors: Iterable[Anchor], text: str) -> tuple[Anchor, ...]:

@@ -151,10 +151,17 @@ def _points_and_links(
             continue
         source, target, _ = gold_table[0]
         if source == target:
-            points[[[row[0]] for row in gold_table], [row[0] for row in system_table]] += 1
+            _add_points(points, gold_table, system_table)
         else:
             links.append(_links(gold_table, system_table, shape[1]))
     return points.ravel(), np.concatenate(links, axis=2)
+
+
+def _add_points(points: Floats, gold: _Table, system: _Table) -> None:
+    if len(gold) == len(system) == 1:  # the usual case, which needs no arrays of indices
+        points[gold[0][0], system[0][0]] += 1
+    else:
+        points[[[row[0]] for row in gold], [row[0] for row in system]] += 1
 
 
 def _links(gold: _Table, system: _Table, width: int) -> Indices:
