@@ -14,7 +14,7 @@ import tempfile
 import textwrap
 import threading
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
@@ -97,7 +97,8 @@ def svg(graph: Graph, marks: Marks = _NO_MARKS, panel: bool = False) -> str:
     """An `<svg>` element, fit for a file of its own or a place in a page."""
     picture = _render(dot(graph, marks, panel), "svg").decode()
     # Graphviz's names for the parts would show as tooltips, and its ids would clash in a page.
-    picture = re.sub(r'<!--.*?-->\n|<title>.*?</title>\n|(?<=<g) id="\w+"', "", picture)
+    picture = re.sub(r"<(?:!--.*-->|title>.*</title>)\n", "", picture)
+    picture = re.sub(r'<g id="\w+"', "<g", picture)
     return picture[picture.index("<svg") :]
 
 
@@ -133,7 +134,7 @@ def _node(node: Node, text: str | None, marks: Marks) -> str:
         style = (quote, 12, _INK) if bare else (f"\u201c{quote}\u201d", 10, _FAINT)
         rows.append(row(*style, node.id in marks.anchors))
     for place, (name, value) in enumerate(node.properties[:_MOST_PROPERTIES]):
-        for line in textwrap.wrap(_named(name, value), _LONGEST_QUOTE, replace_whitespace=False):
+        for line in _wrapped(_named(name, value)):
             rows.append(row(line, 10, _FAINT, (node.id, place) in marks.properties))
     if len(node.properties) > _MOST_PROPERTIES:
         rows.append(row("…", 10, _FAINT, False))
@@ -145,6 +146,11 @@ def _node(node: Node, text: str | None, marks: Marks) -> str:
     pen = f' color="{marks.colour}" fillcolor="{marks.colour}18" penwidth=1.8' if marked else ""
     cells = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
     return f'label=<<table border="0" cellpadding="0" cellspacing="1">{cells}</table>>{pen}'
+
+
+@lru_cache(maxsize=2**12)
+def _wrapped(text: str) -> tuple[str, ...]:
+    return tuple(textwrap.wrap(text, _LONGEST_QUOTE, replace_whitespace=False))
 
 
 def _edge(edge: Edge) -> str:
@@ -189,6 +195,7 @@ def clipped(text: str, length: int = _LONGEST_LABEL) -> str:
     return text if len(text) <= length else f"{text[: length // 2]}…{text[1 - length // 2 :]}"
 
 
+@lru_cache(maxsize=2**12)  # labels and roles recur
 def _escaped(text: str) -> str:
     """For a label in angle brackets, where Graphviz reads markup and then escapes such as `\\N`."""
     text = _INVISIBLE.sub(lambda match: repr(match[0])[1:-1], text)

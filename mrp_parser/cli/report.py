@@ -1,6 +1,7 @@
 """The `report` subcommand."""
 
 import argparse
+import os
 
 from mrp_parser import formats, report
 from mrp_parser.cli import common, score
@@ -31,6 +32,11 @@ def run(args: argparse.Namespace) -> int:
         gold, system = inputs.read(args.gold), inputs.read(args.system)
         analysis = report.analyse(gold, system, args.framework, inputs.blame_latest)
         score.warn(analysis, args.system)
-        page = report.page(analysis, args.gold, args.system, args.pictures, inputs.errors)
+        page = report.page(analysis, args.gold, args.system, args.pictures, inputs.errors, _cores())
         stream.write(page.encode())
     return common.status(inputs)
+
+
+def _cores() -> int:
+    """Those that this process may use, as far as the system says."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,6 +1,6 @@
 """What the report says of a corpus: counts in several groupings, and each sentence's mistakes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -51,9 +51,8 @@ class Section:
         self.scores = {
             name: Score.start(name) for name in ("mrp", _OWN_METRIC.get(framework)) if name
         }
-        self.labels: dict[tuple[str, str], Counts] = defaultdict(Counts)  # by kind and label
         self.sentences: list[ScoredPair] = []
-        self._spellings: dict[tuple[str, str], str] = {}
+        self._tally = Counter[tuple[str, str, int]]()  # by kind, label and column of `Counts`
 
     def add(self, gold: Graph, system: Graph) -> None:
         system = on_gold_text(gold, system)
@@ -67,14 +66,10 @@ class Section:
             self.scores[name].record(gold, system, comparison)
 
         wanted, found = sides(gold, system, matching)
-        for side, facts, one in (
-            (wanted, wanted.facts, Counts(gold=1)),
-            (found, found.facts, Counts(system=1)),
-            (wanted, matching.best.shared, Counts(correct=1)),
-        ):
-            for fact in facts:
-                if fact.kind in _LABELLED_KINDS:
-                    self.labels[fact.kind, self._spelt(fact.kind, side.spell(fact)[0])] += one
+        columns = (wanted, wanted.facts), (found, found.facts), (wanted, matching.best.shared)
+        for column, (side, facts) in enumerate(columns):
+            labelled = (fact for fact in facts if fact.kind in _LABELLED_KINDS)
+            self._tally.update([(fact.kind, side.spell(fact)[0], column) for fact in labelled])
         listed = list(mistakes(wanted, found, matching.best.partners))
         listed.sort(key=lambda mistake: mrp.KINDS.index(mistake.kind))
         total = mrp.MRP.total(comparisons["mrp"].counts)
@@ -82,9 +77,15 @@ class Section:
             ScoredPair(gold, system, total, listed, (wanted.marks(), found.marks()))
         )
 
-    def _spelt(self, kind: str, label: str) -> str:
-        """Scores ignore letter case, so all spellings go under the first."""
-        return self._spellings.setdefault((kind, label.lower()), label)
+    @property
+    def labels(self) -> dict[tuple[str, str], Counts]:
+        """By kind and label. Scores ignore letter case, so all spellings go under the first."""
+        spellings: dict[tuple[str, str], str] = {}
+        labels: dict[tuple[str, str], Counts] = defaultdict(Counts)
+        for kind, label in dict.fromkeys(key[:2] for key in self._tally):
+            first = spellings.setdefault((kind, label.lower()), label)
+            labels[kind, first] += Counts(*(self._tally[kind, label, n] for n in range(3)))
+        return dict(labels)
 
 
 @dataclass(slots=True)

@@ -1,15 +1,12 @@
 """The page: `page.html` with its style, its script and an analysis as JSON, all inline.
 
-The script puts the data into the page as text only. The pictures are SVG, compressed until shown.
+The script puts the data into the page as text only.
 """
 
 import base64
 import hashlib
 import json
-import re
-import zlib
 from collections.abc import Sequence
-from dataclasses import astuple
 from importlib.resources import files
 from string import Template
 from typing import Any
@@ -17,11 +14,10 @@ from typing import Any
 from mrp_parser import drawing
 from mrp_parser.errors import InputError
 from mrp_parser.report.analysis import LENGTH_STEP, LONGEST, Analysis, ScoredPair, Section
+from mrp_parser.report.pictures import COLOURS, draw
 from mrp_parser.scoring import Counts, Score
 
 PICTURES = 2000
-_FRACTION = re.compile(r"\.\d+")
-_COLOURS = {"gold": "#1d64c8", "system": "#c2410c"}  # blue and orange suit the colour-blind too
 
 
 def page(
@@ -30,6 +26,7 @@ def page(
     system_name: str = "system",
     pictures: int = PICTURES,
     bad_items: Sequence[InputError] = (),
+    processes: int = 1,
 ) -> str:
     """The HTML. The worst `pictures` sentences are drawn, and all have their mistakes listed."""
     from tqdm import tqdm
@@ -37,8 +34,9 @@ def page(
     wrong = [s for part in analysis.sections.values() for s in part.sentences if s.mistakes]
     # A picture says little where the system gave no graph.
     worst = sorted(wrong, key=lambda s: (not s.system.nodes, s.rank))[:pictures]
-    progress = tqdm(worst, "drawing", unit=" sentences", leave=False, disable=None)
-    drawn = {id(sentence): _pictures(sentence) for sentence in progress}
+    packed = draw(worst, processes)
+    progress = tqdm(packed, "drawing", len(worst), unit=" sentences", leave=False, disable=None)
+    drawn = dict(zip(map(id, worst), progress, strict=True))
     data = {
         "gold": gold_name,
         "system": system_name,
@@ -59,7 +57,7 @@ def page(
         for suffix in ("html", "css", "js")
     )
     return Template(html).substitute(
-        _COLOURS,
+        COLOURS,
         font=base64.b64encode(drawing.font()).decode(),
         style=style,
         script=script,
@@ -73,14 +71,14 @@ def _section(name: str, section: Section, drawn: dict[int, str]) -> dict[str, An
     return {
         "name": name,
         "scores": [_score(metric, score) for metric, score in section.scores.items()],
-        "labels": [(*key, astuple(counts)) for key, counts in section.labels.items()],
+        "labels": [(*key, _numbers(counts)) for key, counts in section.labels.items()],
         "lengths": _lengths(section.sentences),
         "sentences": [
             {
                 "id": sentence.gold.id,
                 "text": sentence.text,
                 "group": sentence.length_group,
-                "counts": astuple(sentence.counts),
+                "counts": _numbers(sentence.counts),
                 "mistakes": sentence.mistakes,
                 "pictures": drawn.get(id(sentence)),
             }
@@ -93,8 +91,8 @@ def _score(metric: str, score: Score) -> dict[str, Any]:
     return {
         "metric": metric,
         "headline": score.metric.headline,
-        "total": astuple(score.total),
-        "kinds": [(kind, astuple(c)) for kind, c in score.counts.items() if c.gold or c.system],
+        "total": _numbers(score.total),
+        "kinds": [(kind, _numbers(c)) for kind, c in score.counts.items() if c.gold or c.system],
         "inexact": score.pairs - score.exact,
     }
 
@@ -110,37 +108,11 @@ def _lengths(sentences: list[ScoredPair]) -> list[dict[str, Any]]:
                 "group": group,
                 "name": name if group else "no text",
                 "sentences": len(members),
-                "counts": astuple(sum(members, Counts())),
+                "counts": _numbers(sum(members, Counts())),
             }
         )
     return rows
 
 
-def _pictures(sentence: ScoredPair) -> str:
-    panels = []
-    for graph, marks, colour in zip(sentence[:2], sentence.marks, _COLOURS.values(), strict=True):
-        try:
-            panels.append(_trimmed(drawing.svg(graph, marks._replace(colour=colour), panel=True)))
-        except InputError:
-            panels.append("<p>Too large to draw.</p>")
-        if not graph.nodes:
-            panels[-1] = "<p>No graph.</p>"
-    return base64.b64encode(zlib.compress(json.dumps(panels).encode(), 9)).decode()
-
-
-def _trimmed(svg: str) -> str:
-    """Much smaller, in whole points, with real boxes, and without what the style supplies."""
-
-    def box(match: re.Match[str]) -> str:
-        numbers = [float(number) for number in re.findall(r"-?[\d.]+", match[2])]
-        (left, *_, right), (top, *_, bottom) = sorted(numbers[::2]), sorted(numbers[1::2])
-        size = f'width="{right - left:.0f}" height="{bottom - top:.0f}"'
-        return f'<rect{match[1]} rx="8" {size} x="{left:.0f}" y="{top:.0f}"'
-
-    def whole(attribute: re.Match[str]) -> str:
-        return _FRACTION.sub("", attribute[0])
-
-    # Text has its brackets and quotation marks escaped, so these patterns find markup only.
-    svg = re.sub(r'<path( fill="#[^>]*) d="([^"]*)"', box, svg)
-    svg = re.sub(r' (?:xml:space|text-anchor|font-family|class)="[^"]*"|\n(?=<)', "", svg)
-    return re.sub(r' (?:d|points|x|y|cx|cy)="[^"]*"', whole, svg)
+def _numbers(counts: Counts) -> tuple[int, int, int]:
+    return counts.gold, counts.system, counts.correct

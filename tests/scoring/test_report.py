@@ -15,6 +15,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from mrp_parser import formats, report
 from mrp_parser.cli import main
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
+from mrp_parser.report import pictures
 from mrp_parser.scoring import Counts, score
 
 HOSTILE = '</svg></script><script>window.hit=1</script><img src=x onerror=hit=1>"\\N$data<!--'
@@ -101,6 +102,14 @@ def test_only_the_worst_are_drawn_and_bad_items_are_listed(run, owls):
     assert drawn == [("1", True), ("2", False), ("3", False)]
     assert status == 1 and err.startswith("system.mrp:4: ")
     assert found["notes"]["Bad items, left out"] == err.splitlines()[:1]
+
+
+def test_several_processes_draw_the_same_page(owls, monkeypatch):
+    monkeypatch.setattr(pictures, "_FEWEST_FOR_A_PROCESS", 1)
+    monkeypatch.setattr(pictures, "_SENT_AT_ONCE", 1)
+    system = [changed(graph, "edges", 0, label="X") for graph in owls.values()]
+    analysis = report.analyse(owls.values(), system)
+    assert report.page(analysis, processes=2) == report.page(analysis)
 
 
 @pytest.mark.parametrize(
