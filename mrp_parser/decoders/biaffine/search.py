@@ -32,7 +32,7 @@ from mrp_parser.decoders.decoder import Search
 from mrp_parser.network import EncodedBatch
 
 # In log-probability. Where the runners-up are wanted too, they are followed further.
-_MARGIN, _WIDE_MARGIN = 2.0, 12.0
+_MARGIN, _WIDE_MARGIN = 3.0, 12.0
 _WORDS_AT_ONCE = 1024  # each has a score for each of a thousand supertags
 _TOP = -1  # among the choices of the second stage
 _UNSCORED = numpy.empty(0, numpy.float32)
