@@ -1,5 +1,6 @@
 """Going on past the bad items of a corpus, in reading, writing and whatever lies between."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,19 +11,29 @@ from mrp_parser.formats.io.files import STANDARD_STREAM
 from mrp_parser.formats.io.record import Item, Outcome, Record
 from mrp_parser.graphs.graph import Graph
 
+_OPTION_FOR_A_FILE = re.compile(r"--(?:encoding|from|text-column)\b")
+
 
 class BadItems:
-    """Counts bad items and has `report` name each. `warn` is told what a format loses."""
+    """Counts bad items and has `report` name each. `warn` is told what a format loses.
+
+    A fault that one option mends for a whole file is named only at its first item there.
+    """
 
     def __init__(self, report: Callable[[str], object], warn: Callable[[str], object]) -> None:
         self.count = 0
         self._report = report
         self._warn = warn
         self._latest: Item | None = None
+        self._advised: set[tuple[str | None, str]] = set()
 
     def add(self, error: InputError) -> None:
-        self._report(printable(str(error)))
         self.count += 1
+        if option := _OPTION_FOR_A_FILE.search(error.cause):
+            if (error.path, option[0]) in self._advised:
+                return
+            self._advised.add((error.path, option[0]))
+        self._report(printable(str(error)))
 
     @contextmanager
     def skipping(self, record: Record) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""What all formats share: compression, UTF-8 lines of bounded size, and atomic output."""
+"""What all formats share: compression, lines of text of bounded size, and atomic output."""
 
 import bz2
 import gzip
@@ -11,19 +11,27 @@ import stat
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import IO, Any
 
-from mrp_parser.errors import InputError, MrpParserError
+import webencodings
+
+from mrp_parser.errors import InputError, MrpParserError, UsageError
 
 StrPath = str | os.PathLike[str]
+Numbered = tuple[int, str]  # a line, or a piece of one, after the line's number
 
 STANDARD_STREAM = "-"
 MAX_SIZE = 10_000_000  # characters in a line, or in an item of several lines
 MAX_LINES = 200_000  # in an item
 
+_CHUNK = 2**16  # bytes
+_PIECES_AHEAD = 200  # so that looking at a file's first lines takes little memory
+_SAVE_IT = "save the file as UTF-8, or name its encoding (--encoding, in parse and convert)"
 _DOUBLE_SUFFIXES = ".eds.json", ".mrs.json", ".dmrs.json"
 _COMPRESSORS: dict[str, Callable[[IO[bytes], str], Any]] = {
     # Without a name and a time in the header, equal graphs give equal bytes.
@@ -50,6 +58,12 @@ def check_readable(path: str) -> None:
         raise InputError(f"cannot read: {_reason(error)}", path) from None
 
 
+def is_regular(path: str) -> bool:
+    """And not a terminal or a pipe, which may keep us waiting and can be read only once."""
+    status = _status(sys.stdin.fileno() if path == STANDARD_STREAM else path)
+    return status is not None and stat.S_ISREG(status.st_mode)
+
+
 def check_writable(path: str) -> None:
     """Refuse a path that must not be replaced, before any work is spent on its contents."""
     if path == STANDARD_STREAM:
@@ -68,7 +82,10 @@ def refuse_overwriting(output: str, *inputs: str) -> None:
     if not written or not (stat.S_ISREG(written.st_mode) or is_profile):
         return
     folders = () if output == STANDARD_STREAM else Path(os.path.realpath(output)).parents
-    for path in inputs:
+    # Stdout has no path that would show its folder, so it is compared with each file there.
+    read_folders = filter(os.path.isdir, inputs) if output == STANDARD_STREAM else ()
+    parts = [os.path.join(folder, name) for folder in read_folders for name in names_in(folder)]
+    for path in *inputs, *parts:
         read = _status(0 if path == STANDARD_STREAM else path)
         if read and os.path.samestat(read, written):
             name = "stdout" if output == STANDARD_STREAM else output
@@ -92,19 +109,32 @@ def names_in(folder: str) -> list[str]:
         raise InputError(f"cannot read: {_reason(error)}", folder) from None
 
 
-def pieces(path: str) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a file with their ends, and over-long ones in several pieces.
+def check_encoding(encoding: str | None) -> None:
+    if encoding is not None and not webencodings.lookup(encoding):
+        examples = "cp1252, latin1, macintosh, utf-16le or shift_jis"
+        raise UsageError(f"unknown encoding {encoding!r}; use a name such as {examples}")
 
-    Bytes that are not UTF-8 stay in their line for `check_text` to find, so that they spoil
-    one record and not the rest of the file.
+
+def pieces(path: str, encoding: str | None = None) -> Iterator[Numbered]:
+    """The numbered lines of a file with their ends, each in one or more short pieces.
+
+    A byte order mark overrides `encoding`. Without either, bytes that are not UTF-8 stay in their
+    line for `check_text` to find, so that they spoil one record and not the rest of the file.
     """
     number = 1
     try:
         with _input(path) as raw, _compressed(raw, path, "rb") as stream:
-            text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape", newline="\n")
-            while piece := text.readline(MAX_SIZE + len("\r\n")):
-                yield number, piece
-                number += piece.endswith("\n")
+            # Unlike `read`, this does not wait for a pipe to fill the chunk.
+            data = iter(partial(stream.read1, _CHUNK), b"")
+            errors = "strict" if encoding else "surrogateescape"
+            chunks, _ = webencodings.iter_decode(data, encoding or "utf-8", errors)
+            for chunk in _with_line_feeds(chunks):
+                for piece in io.StringIO(chunk, newline="\n"):
+                    yield number, piece
+                    number += piece.endswith("\n")
+    except UnicodeDecodeError as error:
+        cause = f"not text in the encoding {encoding or error.encoding}; {_SAVE_IT}"
+        raise InputError(cause, path) from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         damaged = getattr(error, "errno", None) is None
         cause = "damaged compressed file" if damaged else "cannot read"
@@ -113,24 +143,54 @@ def pieces(path: str) -> Iterator[tuple[int, str]]:
         ) from None
 
 
-def lines(path: str) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a file, without their ends. Only a line feed ends a line.
-
-    An over-long line is cut just past the limit, for `check_text` to refuse.
-    """
-    previous = 0
-    for number, piece in pieces(path):
-        if number != previous:
-            line = piece.removesuffix("\n").removesuffix("\r")
-            # The mark keeps a line that begins with many spaces from passing for a blank one.
-            yield number, line if len(line) <= MAX_SIZE else line + "…"
-        previous = number
+def _with_line_feeds(chunks: Iterator[str]) -> Iterator[str]:
+    """A lone CR ends a line where it is the usual end. Elsewhere a stray one would shift ids."""
+    first = next(chunks, "")
+    chunks = chain([first], chunks)
+    if first.count("\r") - first.count("\r\n") <= first.count("\n"):
+        return chunks
+    return map(io.IncrementalNewlineDecoder(None, translate=True).decode, chunks)
 
 
-def filled_lines(path: str) -> Iterator[tuple[int, str]]:
+def lines(path: str, encoding: str | None = None) -> Iterator[Numbered]:
+    return lines_of(pieces(path, encoding))
+
+
+def lines_of(pieces: Iterable[Numbered]) -> Iterator[Numbered]:
+    """Without their ends. An over-long one is cut just past the limit, for `check_text`."""
+    held: list[str] = []
+    size = 0
+    for number, piece in pieces:
+        if size <= MAX_SIZE + len("\r"):
+            held.append(piece)
+            size += len(piece)
+        if piece.endswith("\n"):
+            yield number, _line(held)
+            held, size = [], 0
+    if held:
+        yield number, _line(held)
+
+
+def _line(pieces: list[str]) -> str:
+    line = "".join(pieces).rstrip("\r\n")
+    # The mark keeps a line that begins with many spaces from passing for a blank one.
+    return line if len(line) <= MAX_SIZE else line[:MAX_SIZE] + "…"
+
+
+def filled_lines(path: str, encoding: str | None = None) -> Iterator[Numbered]:
+    return filled(lines(path, encoding))
+
+
+def filled(lines: Iterable[Numbered]) -> Iterator[Numbered]:
     """Those that are not blank, less the byte order marks of files joined with `cat`."""
-    unmarked = ((number, line.removeprefix("\ufeff")) for number, line in lines(path))
+    unmarked = ((number, line.removeprefix("\ufeff")) for number, line in lines)
     return ((number, line) for number, line in unmarked if line.strip())
+
+
+def peek(pieces: Iterator[Numbered], count: int) -> tuple[list[Numbered], Iterator[Numbered]]:
+    """The first `count` filled lines, and all of `pieces` again, since a pipe is read once."""
+    pieces, ahead = tee(pieces)
+    return list(islice(filled(lines_of(islice(ahead, _PIECES_AHEAD))), count)), pieces
 
 
 def check_text(text: str, path: str, line: int) -> None:
@@ -143,10 +203,10 @@ def check_text(text: str, path: str, line: int) -> None:
         text.encode("utf-8")
     except UnicodeEncodeError as error:
         column = error.start - text.rfind("\n", 0, error.start)
-        cause = f"not UTF-8 at column {column}; save the file as UTF-8"
+        cause = f"not UTF-8 at column {column}; {_SAVE_IT}"
         raise InputError(cause, path, line + text.count("\n", 0, error.start)) from None
     if (at := text.find("\0")) >= 0:
-        cause = "holds a NUL character; save the file as UTF-8 text"
+        cause = f"holds a NUL character; {_SAVE_IT}"
         raise InputError(cause, path, line + text.count("\n", 0, at))
 
 
@@ -178,14 +238,14 @@ def folder(path: str) -> Iterator[Path]:
         if target.exists() and not target.is_dir():
             raise MrpParserError(f"{path}: is a file, not a folder")
         beside = target if target.exists() else target.parent
-        with tempfile.TemporaryDirectory(".partial", ".", beside) as partial:
-            yield Path(partial)
-            names = os.listdir(partial)
+        with tempfile.TemporaryDirectory(".partial", ".", beside) as unfinished:
+            yield Path(unfinished)
+            names = os.listdir(unfinished)
             for name in names:
                 check_writable(str(target / name))
             target.mkdir(exist_ok=True)
             for name in names:
-                Path(partial, name).replace(target / name)
+                Path(unfinished, name).replace(target / name)
     except OSError as error:
         raise MrpParserError(f"{path}: cannot write: {_reason(error)}") from error
 
@@ -194,17 +254,17 @@ def folder(path: str) -> Iterator[Path]:
 def _replacing(path: str) -> Iterator[IO[bytes]]:
     target = Path(os.path.realpath(path))  # write through a link, and keep the link
     # `tempfile` would make the result private to its owner, whatever the umask says.
-    partial = target.with_name(f".{secrets.token_hex(8)}.partial")
+    unfinished = target.with_name(f".{secrets.token_hex(8)}.partial")
     try:
-        with open(partial, "xb") as stream:
+        with open(unfinished, "xb") as stream:
             if target.exists():
-                shutil.copymode(target, partial)
+                shutil.copymode(target, unfinished)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        partial.replace(target)
+        unfinished.replace(target)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)
 
 
 def _input(path: str) -> IO[bytes]:
@@ -213,7 +273,7 @@ def _input(path: str) -> IO[bytes]:
     return open(path, "rb")
 
 
-def _compressed(stream: IO[bytes], path: str, mode: str) -> AbstractContextManager[IO[bytes]]:
+def _compressed(stream: IO[bytes], path: str, mode: str) -> AbstractContextManager[Any]:
     compressor = _COMPRESSORS.get(Path(path).suffix.lower())
     return compressor(stream, mode) if compressor else nullcontext(stream)
 
