@@ -20,7 +20,7 @@ from delphin.codecs import simpledmrs as codec
 from delphin.dmrs import DMRS
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import full_graphs, mrs
+from mrp_parser.formats import full_graphs, mrs, native
 from mrp_parser.formats.io import files, record
 from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs.graph import Graph
@@ -30,13 +30,15 @@ HEADER = ""
 
 _OPENING = re.compile(r"\s*dmrs\b")
 _CLOSING = re.compile(r"\}$")
+_SEAM = r"\}(?=\s*dmrs\b)"
 _CODES = {mark: f"%{ord(mark):02X}" for mark in " \"'()/:;<=>[]{}"}
 _MARKS = {code: mark for mark, code in _CODES.items()}
 _STRING_OR_PREDICATE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|(?<=[0-9] \[)([^\s<]++)(?=<-?[0-9])')
 
 
-def records(path: str) -> Iterator[Record]:
-    return record.blocks(path, record.delimited(path, _OPENING, _CLOSING), _parse)
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    lines = record.parted(files.filled_lines(path, encoding), _SEAM)
+    return record.blocks(path, record.delimited(lines, _OPENING, _CLOSING), _parse)
 
 
 def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
@@ -56,7 +58,7 @@ def _decode(text: str) -> DMRS:
     cause = "broken DMRS: it is dmrs { … }, with nodes such as 10000 [_rain_v_1<3:8> e];"
     # Other writers leave the slash in _titans/nns_u_unknown.
     text = _STRING_OR_PREDICATE.sub(lambda found: _symbol(found[1]) if found[1] else found[0], text)
-    return mrs.decode_one(codec.loads, text, name="DMRS", smallest="dmrs { }", cause=cause)
+    return native.decode_one(codec.loads, text, smallest="dmrs { }", cause=cause)
 
 
 def encode(graph: Graph) -> str:

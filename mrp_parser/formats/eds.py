@@ -19,11 +19,10 @@ from typing import Any
 
 from delphin import eds as delphin
 from delphin.codecs import eds as codec
-from delphin.exceptions import PyDelphinException
 from delphin.lnk import Lnk
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import capacity, mrp, trees
+from mrp_parser.formats import capacity, mrp, native, trees
 from mrp_parser.formats.io import files, record
 from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs import meaning, validation
@@ -38,16 +37,18 @@ _SYMBOL = re.compile(r"(?![|#])[^\s:,<(\[\]{}\0]+")
 _IDENTIFIER = re.compile(r"#([^\s{\0]+)")
 _STRING = re.compile(r'\("(?:[^"\\]|\\.)*+"\)')
 _LINK = re.compile(r"<(-1|[0-9]{1,9}):(-1|[0-9]{1,9})>")
-_END = "#end {e: e:end[]}"
+_STRING_OR_UNTYPED = re.compile(_STRING.pattern + r"|(\{)(?=\s*[\w.-]{2,}\s+[\w+-]+\s*[,}])")
+_NO_TYPE = "?"
+_SEAM = r"\}(?=\s*[#{])"
 
 
-def records(path: str) -> Iterator[Record]:
-    return record.blocks(path, _lines(path), _parse)
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    return record.blocks(path, _lines(path, encoding), _parse)
 
 
-def _lines(path: str) -> Iterator[tuple[int, int, str]]:
+def _lines(path: str, encoding: str | None) -> Iterator[tuple[int, int, str]]:
     item, after_id, after_graph = 0, False, True
-    for number, line in files.filled_lines(path):
+    for number, line in record.parted(files.filled_lines(path, encoding), _SEAM):
         text = line.strip()
         item += after_graph or text[0] == "#" or (text[0] == "{" and not after_id)
         after_id = text[0] == "#" and "{" not in text
@@ -69,21 +70,18 @@ def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
 
 
 def _decode(text: str) -> delphin.EDS:
-    # PyDelphin drops an unfinished graph in silence, so see that it gets to the end.
-    try:
-        found = codec.loads(f"{text}\n{_END}")
-    except (PyDelphinException, ValueError) as error:
-        line = min(getattr(error, "lineno", None) or 1, text.count("\n") + 1)
-        cause = "broken EDS: a graph is {top: …}, with nodes such as e2:_rain_v_1<3:9>[ARG1 x3]"
-        raise InputError(cause, line=line) from None
-    if len(found) != 2:
-        raise InputError("each graph must begin on a line of its own")
-    # It would also keep only the last of two edges with one role.
+    cause = "broken EDS: a graph is {top: …}, with nodes such as e2:_rain_v_1<3:9>[ARG1 x3]"
+    # PyDelphin needs a type before a node's properties, and other writers leave it out.
+    typed = _STRING_OR_UNTYPED.sub(lambda found: f"{{{_NO_TYPE} " if found[1] else found[0], text)
+    structure = native.decode_one(codec.loads, typed, smallest="#end {e: e:end[]}", cause=cause)
+    for node in structure.nodes:
+        node.type = None if node.type == _NO_TYPE else node.type
+    # It would keep only the last of two edges with one role.
     for edges in re.findall(r"\[([^\[\]]*)\]", _STRING.sub("", text)):
         roles = [edge.split()[0].upper() for edge in edges.split(",") if edge.strip()]
         if role := _repeated(roles):
             raise InputError(f"a node has two edges with the role {role[:40]!r}")
-    return found[0]
+    return structure
 
 
 def encode(graph: Graph) -> str:

@@ -22,8 +22,8 @@ SUFFIXES: tuple[str, ...] = (".eds.json", ".edsjson")
 FRAME = json_lists.FRAME
 
 
-def records(path: str) -> Iterator[Record]:
-    return json_lists.records(path, _parse)
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    return json_lists.records(path, files.pieces(path, encoding), _parse)
 
 
 def _parse(text: str, path: str, line: int, default_id: str) -> Graph:

@@ -8,28 +8,16 @@ from delphin import eds as delphin_eds
 from delphin import mrs as delphin_mrs
 from delphin import variable
 from delphin.dmrs import DMRS
-from delphin.exceptions import PyDelphinException
 from delphin.lnk import Lnk
 from delphin.mrs import MRS
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats import capacity, eds, redwoods, scoping
+from mrp_parser.formats.native import FAILURES
 from mrp_parser.formats.scoping import RESTRICTION
 from mrp_parser.graphs import meaning
 from mrp_parser.graphs.graph import Edge, Graph, Node
 from mrp_parser.graphs.meaning import BV, CARG, EQ, MOD, SCOPE, TYPE, TYPES
-
-# PyDelphin raises all of these for a structure that it cannot use.
-FAILURES = (
-    PyDelphinException,
-    AssertionError,
-    AttributeError,
-    LookupError,
-    RecursionError,
-    StopIteration,
-    TypeError,
-    ValueError,
-)
 
 
 def from_mrs(mrs: MRS, graph_id: str, sentence: str | None) -> Graph:
@@ -40,7 +28,9 @@ def from_mrs(mrs: MRS, graph_id: str, sentence: str | None) -> Graph:
             structure = delphin_eds.from_mrs(mrs, predicate_modifiers=True)
             dmrs = delphin_dmrs.from_mrs(mrs)
     except FAILURES:
-        raise InputError("PyDelphin cannot make an EDS of its MRS") from None
+        lacking = [rel.predicate for rel in mrs.rels if rel.iv is None]
+        reason = f", since {lacking[0][:40]} has no ARG0" if lacking else ""
+        raise InputError(f"PyDelphin cannot make an EDS of its MRS{reason}") from None
     for node in structure.nodes:
         node.properties, node.type = {}, None
     text = sentence and redwoods.conform(structure, sentence)

@@ -1,20 +1,24 @@
-"""Files that hold a JSON list of graphs.
+"""Files that hold a JSON list of graphs or sentences.
 
 PyDelphin puts a whole corpus on one line, so graphs are found by their braces and not by lines.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats.io import files, record
-from mrp_parser.formats.io.record import Record, RecordParser
+from mrp_parser.formats.io.files import Numbered
+from mrp_parser.formats.io.record import STRING, Record, RecordParser
 
 FRAME = "[\n", ",\n", "\n]\n"  # before, between and after the graphs
+# How a list begins, or an object that is spread over lines. Neither JSON Lines nor prose does.
+OPENING = re.compile(rf'\s*(\[\s*(\{{\s*("|$)|{STRING}\s*(,|\]\s*$)|\]?\s*$)|\{{\s*$)')
 
 _MAX_DEPTH = 32
+_STRING = re.compile(STRING)
 _ITEM = re.compile(r"[^\s,\[\]\ufeff]|\[\[")  # anything but the list's own marks
-_GRAPH = re.compile(r'\{\s*+"(?:id|input|top|nodes)"')  # where to go on after a bad item
+_GRAPH = re.compile(r'\{\s*+"(?:id|input|text|top|nodes)"')  # where to go on after a bad item
 _OVERLAP = 100  # so that the end of a window cuts no match in two
 _UP_TO_BRACE = re.compile(r'(?:[^"{}]++|"(?:[^"\\\n]++|\\.)*+")*+')
 
@@ -22,9 +26,9 @@ _UP_TO_BRACE = re.compile(r'(?:[^"{}]++|"(?:[^"\\\n]++|\\.)*+")*+')
 class _Window:
     """A part of a file, which reaches as far past `start` as the longest graph may."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, pieces: Iterable[Numbered]) -> None:
         self.text, self.start, self.line, self.is_last = "", 0, 1, False
-        self._pieces = (piece for _, piece in files.pieces(path))
+        self._pieces = (piece for _, piece in pieces)
 
     def move(self, end: int) -> None:
         self.line += self.text.count("\n", self.start, end)
@@ -46,12 +50,25 @@ class _Window:
         return bool(match)
 
 
-def records(path: str, parse: RecordParser) -> Iterator[Record]:
-    window, number = _Window(path), 0
+def lines_or_list(path: str, pieces: Iterator[Numbered], parse: RecordParser) -> Iterator[Record]:
+    """The items of JSON Lines, or else of a list, which may hold strings too."""
+    first, pieces = files.peek(pieces, 1)
+    if first and OPENING.match(first[0][1]):
+        yield from records(path, pieces, parse, with_strings=True)
+    else:
+        for line, text in files.filled(files.lines_of(pieces)):
+            yield Record(path, line, text, parse)
+
+
+def records(
+    path: str, pieces: Iterable[Numbered], parse: RecordParser, with_strings: bool = False
+) -> Iterator[Record]:
+    window, number = _Window(pieces), 0
     while window.find(_ITEM):
         number += 1
         try:
-            end = _end_of_graph(window.text, window.start)
+            string = _STRING.match(window.text, window.start) if with_strings else None
+            end = string.end() if string else _end_of_graph(window.text, window.start)
         except InputError as error:
             end, item = None, record.refused(error.cause, path, window.line)
         else:

@@ -8,14 +8,13 @@
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator
 
 from delphin.codecs import simplemrs as codec
 from delphin.mrs import MRS
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import full_graphs
+from mrp_parser.formats import full_graphs, native
 from mrp_parser.formats.io import files, record
 from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs.graph import Graph
@@ -28,13 +27,13 @@ _OPENING = re.compile(
     r'\s*\[\s*(<[-0-9:#@ ]+>\s*)?("(?:[^"\\]|\\.)*+"\s*)?(L?TOP:|INDEX:|RELS:|\]|$)'
 )
 _CLOSING = re.compile(r">\s*\]$")
+_SEAM = r">\s*\](?=\s*\[)"
 _BREAKS = dict.fromkeys(map(ord, "\0\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
-Structure = TypeVar("Structure")
 
-
-def records(path: str) -> Iterator[Record]:
-    return record.blocks(path, record.delimited(path, _OPENING, _CLOSING), _parse)
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    lines = record.parted(files.filled_lines(path, encoding), _SEAM)
+    return record.blocks(path, record.delimited(lines, _OPENING, _CLOSING), _parse)
 
 
 def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
@@ -48,27 +47,7 @@ def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
 
 def _decode(text: str) -> MRS:
     cause = "broken MRS: it is [ TOP: h0 RELS: < [ _rain_v_1<3:8> LBL: h1 ARG0: e2 ] > … ]"
-    return decode_one(codec.loads, text, name="MRS", smallest="[ TOP: h0 ]", cause=cause)
-
-
-def decode_one(
-    loads: Callable[[str], Sequence[Structure]], text: str, *, name: str, smallest: str, cause: str
-) -> Structure:
-    """The one MRS or DMRS in `text`. Raises `InputError`, with `cause` if it is broken.
-
-    PyDelphin drops an unfinished one in silence. The `smallest` valid one is put after it, to
-    see that `loads` gets to the end.
-    """
-    try:
-        found = loads(f"{text}\n{smallest}")
-    except full_graphs.FAILURES as error:
-        line = min(getattr(error, "lineno", None) or 1, text.count("\n") + 1)
-        raise InputError(cause, line=line) from None
-    if len(found) < 2:
-        raise InputError(cause)
-    if len(found) > 2:
-        raise InputError(f"each {name} must begin on a line of its own")
-    return found[0]
+    return native.decode_one(codec.loads, text, smallest="[ TOP: h0 ]", cause=cause)
 
 
 def encode(graph: Graph) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from delphin.codecs import dmrsjson, mrsjson
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import full_graphs, json_lists, strict_json
+from mrp_parser.formats import full_graphs, json_lists, native, strict_json
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs.graph import Graph
@@ -25,8 +25,8 @@ class JsonFormat:
     shape: str  # for the message about an object that has another
     FRAME: tuple[str, str, str] = json_lists.FRAME
 
-    def records(self, path: str) -> Iterator[Record]:
-        return json_lists.records(path, self._parse)
+    def records(self, path: str, encoding: str | None = None) -> Iterator[Record]:
+        return json_lists.records(path, files.pieces(path, encoding), self._parse)
 
     def encode(self, graph: Graph) -> str:
         obj = {"id": graph.id} | ({} if graph.input is None else {"input": graph.input})
@@ -53,7 +53,7 @@ class JsonFormat:
             return self.to_graph(self.from_dict(obj), graph_id, sentence)
         except InputError:
             raise
-        except full_graphs.FAILURES:
+        except native.FAILURES:
             raise InputError(self.shape) from None
 
 

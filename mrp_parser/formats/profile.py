@@ -2,10 +2,12 @@
 
 `item` has the sentences, `parse` links them to `result`, and `result` has each analysis as an MRS,
 which becomes a full graph. `redwoods` applies the conventions of the MRP shared tasks.
+A virtual profile has only the file `virtual`, which names profiles beside it, to be read in turn.
 """
 
 import logging
 import os
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby, islice
@@ -17,13 +19,15 @@ from delphin.codecs import simplemrs
 from delphin.exceptions import PyDelphinException
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import full_graphs, redwoods
+from mrp_parser.formats import full_graphs, native, redwoods
 from mrp_parser.formats.io import files, record
 from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs.graph import Graph
 
 SUFFIXES: tuple[str, ...] = ()
 OUR_RUN = "0", "mrp-parser"  # the id and the application in a profile that we write
+_VIRTUAL = "virtual"
+_MEMBER = re.compile(r'\s*"([^"\0]+)"\s*')
 
 logger = logging.getLogger(__name__)
 
@@ -35,12 +39,42 @@ class _Row(NamedTuple):
 
 
 def is_profile(path: str) -> bool:
-    return os.path.isfile(os.path.join(path, tsdb.SCHEMA_FILENAME))
+    return _has(path, tsdb.SCHEMA_FILENAME) or _has(path, _VIRTUAL)
 
 
-def records(path: str) -> Iterator[Record]:
+def _has(folder: str, name: str) -> bool:
+    return os.path.isfile(os.path.join(folder, name))
+
+
+def _members(path: str, within: tuple[str, ...] = ()) -> list[str]:
+    """The profiles with tables that make up `path`. `within` are the virtual ones that name it."""
+    if _has(path, tsdb.SCHEMA_FILENAME) or not _has(path, _VIRTUAL):
+        return [path]
+    listing, members = os.path.join(path, _VIRTUAL), []
+    within = *within, os.path.realpath(path)
+    for line, text in files.filled_lines(listing):
+        if not (name := _MEMBER.fullmatch(text)):
+            raise InputError("each line must be the name of a profile in quotes", listing, line)
+        member = os.path.normpath(os.path.join(path, os.pardir, name[1]))
+        if not is_profile(member):
+            raise InputError(f"there is no profile {name[1][:40]!r} beside this one", listing, line)
+        if os.path.realpath(member) in within:
+            raise InputError(f"the profile {name[1][:40]!r} includes itself", listing, line)
+        members += _members(member, within)
+    return list(dict.fromkeys(members))
+
+
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    for member in _members(path):
+        yield from _analyses(member, encoding)
+
+
+def _analyses(path: str, encoding: str | None) -> Iterator[Record]:
     damaged: list[Record] = []
-    rows = partial(_rows, path, _schema(path), damaged)
+    rows = partial(_rows, path, _schema(path), encoding, damaged)
+    tables = {name.removesuffix(".gz") for name in files.names_in(path)}
+    if "item" in tables and not tables & {"parse", "result"}:
+        raise InputError("is a skeleton, with sentences but no graphs; parse it first", path)
     texts = {row.cells[0]: row.cells[1] for row in rows("item", "i-id", "i-input")}
     items = {row.cells[0]: row.cells[1] for row in rows("parse", "parse-id", "i-id")}
     # A treebanker's later choice is on a later row.
@@ -62,13 +96,14 @@ def records(path: str) -> Iterator[Record]:
         logger.warning("%s: %d of %d items are left out, %s", path, left_out, len(texts), why)
 
 
-def sentences(path: str) -> Iterator[Record]:
+def sentences(path: str, encoding: str | None = None) -> Iterator[Record]:
     """Every item's text, without markup. A skeleton, which has only items, will do."""
     damaged: list[Record] = []
-    name = name_of(path)
-    for row in _rows(path, _schema(path), damaged, "item", "i-id", "i-input"):
-        item, text = row.cells
-        yield Record(row.path, row.line, text, partial(_sentence, _graph_id(name, item)))
+    for member in _members(path):
+        name = name_of(member)
+        for row in _rows(member, _schema(member), encoding, damaged, "item", "i-id", "i-input"):
+            item, text = row.cells
+            yield Record(row.path, row.line, text, partial(_sentence, _graph_id(name, item)))
     yield from damaged
 
 
@@ -78,10 +113,18 @@ def _sentence(graph_id: str, text: str, path: str, line: int, _: str) -> Graph:
 
 def items(path: str) -> tuple[tsdb.Fields, dict[str, tuple[str, ...]]]:
     """The columns of the table `item`, and its good rows by their ids."""
-    schema = _schema(path)
-    fields = schema.get("item", [])
-    rows = _rows(path, schema, [], "item", "i-id", "i-input", *(field.name for field in fields))
-    return fields, {row.cells[0]: row.cells[2:] for row in rows}
+    members = _members(path)
+    fields = _schema(members[0]).get("item", []) if members else []
+    columns = "i-id", "i-input", *(field.name for field in fields)
+    found: dict[str, tuple[str, ...]] = {}
+    for member in members:
+        rows = _rows(member, _schema(member), None, [], "item", *columns)
+        own = {row.cells[0]: row.cells[2:] for row in rows}
+        if shared := own.keys() & found.keys():
+            cause = f"several of its profiles have the item {min(shared)}; write each by itself"
+            raise InputError(cause, path)
+        found |= own
+    return fields, found
 
 
 def name_of(path: str) -> str:
@@ -114,7 +157,12 @@ def _schema(path: str) -> tsdb.Schema:
 
 
 def _rows(
-    folder: str, schema: tsdb.Schema, damaged: list[Record], table: str, *columns: str
+    folder: str,
+    schema: tsdb.Schema,
+    encoding: str | None,
+    damaged: list[Record],
+    table: str,
+    *columns: str,
 ) -> Iterator[_Row]:
     """Some columns of a table. PyDelphin's own reader would stop at the first bad row."""
     try:
@@ -124,7 +172,7 @@ def _rows(
         if table == "preference":  # only a treebank has one
             return
         raise InputError(f"needs the table {table!r}, with {', '.join(columns)}", folder) from None
-    for line, text in files.filled_lines(path):
+    for line, text in files.filled_lines(path, encoding):
         try:
             files.check_text(text, path, line)
             cells = text.split(tsdb.FIELD_DELIMITER)
@@ -140,5 +188,5 @@ def _parse(graph_id: str, sentence: str, mrs: str, path: str, line: int, _: str)
         return full_graphs.from_mrs(simplemrs.decode(mrs), graph_id, sentence)
     except InputError as error:
         raise InputError(error.cause, path, line, graph_id) from None
-    except full_graphs.FAILURES:
+    except native.FAILURES:
         raise InputError("PyDelphin cannot make an EDS of its MRS", path, line, graph_id) from None

@@ -10,8 +10,8 @@ from mrp_parser.graphs.graph import Graph
 SUFFIXES: tuple[str, ...] = (".txt",)
 
 
-def records(path: str) -> Iterator[Record]:
-    for line, text in files.lines(path):
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    for line, text in files.lines(path, encoding):
         if text.strip():
             yield Record(path, line, text, parse_line)
 

@@ -51,10 +51,10 @@ def files_in(folder: str) -> list[str]:
     return [os.path.join(folder, name) for name in names]
 
 
-def records(path: str) -> Iterator[Record]:
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
     for file in files_in(path) if os.path.isdir(path) else [path]:
         try:
-            line, text = record.joined(files.filled_lines(file))
+            line, text = record.joined(files.filled_lines(file, encoding))
         except InputError as error:
             yield record.refused(error.cause, file, error.line or 1)
         else:

@@ -177,7 +177,6 @@ def test_we_read_what_pydelphin_writes(tmp_path, format, indent):
     [
         (MRS.replace("LBL: h8", "h8"), "a.mrs:5: graph 1: broken MRS"),
         (MRS[:-4] + "\n", "graph 1: broken MRS"),
-        (MRS.strip() + " " + " ".join(MRS.split()) + "\n", "on a line of its own"),
     ],
 )
 def test_a_broken_mrs_is_named_and_spares_the_next(run, text, message):

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats.io import files
+from mrp_parser.formats.io.files import Numbered
 from mrp_parser.graphs.graph import Graph
 
 RecordParser = Callable[
     [str, str, int, str], Graph
 ]  # of a record's text, path, line and default id
+STRING = r'"(?:[^"\\\n]|\\.)*+"'  # as a pattern, for JSON and for DELPH-IN's formats
 _LONGEST_CLOSING = 20
 
 
@@ -77,17 +79,33 @@ def blocks(
 
 
 def delimited(
-    path: str, opening: re.Pattern[str], closing: re.Pattern[str]
+    lines: Iterable[Numbered], opening: re.Pattern[str], closing: re.Pattern[str]
 ) -> Iterator[tuple[int, int, str]]:
-    """The lines of a file for `blocks`. Either pattern parts items, since one may be damaged."""
+    """Filled lines, for `blocks`. Either pattern parts items, since one may be damaged."""
     item, is_closed = 0, True
-    for number, line in files.filled_lines(path):
+    for number, line in lines:
         item += is_closed or bool(opening.match(line))
         is_closed = bool(closing.search(line.rstrip()[-_LONGEST_CLOSING:]))
         yield item, number, line
 
 
-def joined(lines: Iterable[tuple[int, str]]) -> tuple[int, str]:
+def parted(lines: Iterable[Numbered], seam: str) -> Iterator[Numbered]:
+    """Each line, cut after every match of the pattern `seam` that is outside quotes.
+
+    Unless it is asked to indent, PyDelphin writes all graphs on one line.
+    """
+    has_seam, string_or_seam = re.compile(seam).search, re.compile(f"{STRING}?|({seam})")
+    for number, line in lines:
+        start = 0
+        if len(line) <= files.MAX_SIZE and has_seam(line):
+            for match in string_or_seam.finditer(line):
+                if match[1]:
+                    yield number, line[start : match.end()]
+                    start = match.end()
+        yield number, line[start:]
+
+
+def joined(lines: Iterable[Numbered]) -> tuple[int, str]:
     """The first line's number, and the text, with empty lines in the place of skipped ones.
 
     It stops just past a limit, so that `files.check_text` refuses the item without delay.
