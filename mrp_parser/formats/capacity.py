@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mrp_parser.graphs import meaning
+from mrp_parser.graphs.dependencies import TAGS
 from mrp_parser.graphs.graph import Graph, Token, same_framework
 from mrp_parser.graphs.tokens import tokens_around, treebank_tokens
 
@@ -74,10 +75,17 @@ def losses(graph: Graph, format: str) -> Iterator[str]:
             tokens = graph.tokens or tokens_around(graph)
         if graph.input == " ".join(token.form for token in tokens):
             del fields["input"]
+    tags = capacity.tags
+    if format == "conllu" and same_framework(graph.framework, "sdp"):
+        tags = *tags, *TAGS, "pos"  # its tokens hold the columns
+    elif format == "conllu" and "conllu" not in fields and _has_outer_spaces(graph.input or ""):
+        yield "the spaces around the text"
     for field, value in fields.items():
         if value is not None and field not in capacity.fields and field not in _STAMPS:
             yield _NAMES.get(field) or f"the field {field[:40]!r}"
     for token in graph.tokens if "tokenization" in capacity.fields else ():
-        yield from (
-            f"the tokens' {tag[:40]!r}" for tag, _ in token.tags if tag not in capacity.tags
-        )
+        yield from (f"the tokens' {tag[:40]!r}" for tag, _ in token.tags if tag not in tags)
+
+
+def _has_outer_spaces(text: str) -> bool:
+    return text != text.strip()

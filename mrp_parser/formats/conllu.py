@@ -6,12 +6,16 @@
     2   hunt  hunt  VERB   VBP  _            0  root   0:root   SpaceAfter=No
     3   .     .     PUNCT  .    _            2  punct  2:punct  _
 
-A word's MISC goes with its token. Comments and multiword ranges go into the metadata.
+A word's MISC goes with its token, as do the columns that only CoNLL-U Plus and CoNLL-X have.
+Comments and multiword ranges go into the metadata.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from conllu import TokenList
@@ -19,20 +23,24 @@ from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELD_PARSERS, DEFAULT_FIELDS, parse_id_value, parse_line
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import capacity, percolation, tables
-from mrp_parser.formats.io.record import Record
+from mrp_parser.formats import capacity, conllu_comments, conllu_semantics, percolation, tables
+from mrp_parser.formats.io.record import Record, RecordParser
 from mrp_parser.formats.tables import NOTHING
 from mrp_parser.graphs import dependencies
 from mrp_parser.graphs.dependencies import EMPTY, TAGS, Dependency
-from mrp_parser.graphs.graph import Anchor, Graph, NamedValues, Node, Token
+from mrp_parser.graphs.graph import Anchor, Graph, NamedValues, Node, Token, same_framework
 
-SUFFIXES: tuple[str, ...] = (".conllu", ".conll")
+SUFFIXES: tuple[str, ...] = (".conllu", ".conll", ".conllup", ".conllx")
 HEADER = ""
 LAYOUT = "conllu"  # the key in the metadata
 
 # The other columns stay text, so that they are written again as they were.
 _PARSERS = {field: DEFAULT_FIELD_PARSERS[field] for field in ("id", "head")}
-_COMMENT = re.compile(r"#\s*(sent_id|text)\s*= ?(.*)", re.DOTALL)
+_BLANK: dict[str, Any] = dict.fromkeys(DEFAULT_FIELDS, NOTHING) | {"head": None}
+_COLUMNS = re.compile(r"#\s*global\.columns\s*=")
+_CONLL_X = *DEFAULT_FIELDS[:-2], "phead", "pdeprel"  # a projective tree, in place of DEPS and MISC
+_PDEPREL = re.compile(r"[^_=][^=]*")
+_RELATION = re.compile(r"\t[0-9]")  # which a HEAD and DEPS begin with
 _NO_SPACE = "SpaceAfter=No"
 
 
@@ -46,17 +54,39 @@ class _Row(NamedTuple):
         return self.cells["id"][1] if isinstance(self.cells["id"], tuple) else ""
 
 
-def records(path: str) -> Iterator[Record]:
-    return tables.records(path, _parse)
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    """The first sentence with relations tells whether the file holds syntax or semantics."""
+    is_semantic = None
+    for number, header, line, text in tables.blocks(path, encoding, _COLUMNS):
+        parse = partial(_parse, _columns(header, path, line))
+        record = Record(path, line, text, parse, str(number))
+        if is_semantic is None and _RELATION.search(text):
+            with suppress(InputError):
+                is_semantic = conllu_semantics.is_semantic(record.graph())
+        yield record._replace(parse=partial(_semantic, parse)) if is_semantic else record
 
 
-def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
+def _columns(header: str, path: str, line: int) -> tuple[str, ...]:
+    """CoNLL-U Plus names them in a header."""
+    columns = tuple(header.partition("=")[2].lower().split()) if header else DEFAULT_FIELDS
+    if not {"id", "form"} <= set(columns) or len(set(columns)) < len(columns):
+        raise InputError("global.columns must name ID and FORM, and no column twice", path, line)
+    return columns
+
+
+def _semantic(parse: RecordParser, text: str, path: str, line: int, default_id: str) -> Graph:
+    return conllu_semantics.to_sdp(parse(text, path, line, default_id))
+
+
+def _parse(columns: tuple[str, ...], text: str, path: str, line: int, default_id: str) -> Graph:
     lines = tables.lines(text, path, line)
-    comments = [text for _, text in lines if text.startswith("#")]
-    stated = {match[1]: match[2] for match in map(_COMMENT.match, comments) if match}
-    graph_id = stated.get("sent_id", "").strip() or default_id
+    # Where ID is not the first column, a row can begin with the word "#".
+    opening = re.compile("#" if columns[0] == "id" else r"#[^\t]*$")
+    comments = [text for _, text in lines if opening.match(text)]
+    stated = conllu_comments.stated(comments)
+    graph_id = stated.get("sent_id", default_id)
     try:
-        rows = [_row(text, number) for number, text in lines if not text.startswith("#")]
+        rows = [_row(columns, text, number) for number, text in lines if not opening.match(text)]
         tables.require_words([row for row in rows if not row.kind])
         _check_order(rows)
         return _graph(graph_id, stated.get("text"), comments, rows)
@@ -64,16 +94,20 @@ def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
         raise InputError(error.cause, path, error.line or line, graph_id) from None
 
 
-def _row(text: str, line: int) -> _Row:
-    cells = tables.cells(text)
-    if len(cells) != len(DEFAULT_FIELDS):
-        raise InputError(f"a row needs 10 columns between tabs, and has {len(cells)}", line=line)
+def _row(columns: tuple[str, ...], text: str, line: int) -> _Row:
+    cells = [cell or NOTHING for cell in tables.cells(text)]
+    if len(cells) != len(columns):
+        cause = f"a row needs {len(columns)} columns between tabs, and has {len(cells)}"
+        raise InputError(cause, line=line)
+    if columns == DEFAULT_FIELDS and cells[-2].isdecimal() and _PDEPREL.fullmatch(cells[-1]):
+        columns = _CONLL_X
     try:
-        row = parse_line("\t".join(cell or NOTHING for cell in cells), DEFAULT_FIELDS, _PARSERS)
+        return _Row(line, _BLANK | parse_line("\t".join(cells), columns, _PARSERS))
     except (ParseException, ValueError):
-        cause = f"the ID {cells[0][:20]!r} or the HEAD {cells[6][:20]!r} is not well formed"
+        named = dict(zip(columns, cells, strict=True))
+        word, head = named["id"][:20], named.get("head", NOTHING)[:20]
+        cause = f"the ID {word!r} or the HEAD {head!r} is not well formed"
         raise InputError(cause, line=line) from None
-    return _Row(line, row)
 
 
 def _check_order(rows: list[_Row]) -> None:
@@ -108,7 +142,8 @@ def _graph(graph_id: str, text: str | None, comments: list[str], rows: list[_Row
         if row.kind:
             nodes.append(Node(len(nodes), form, (), (EMPTY, *tags, *misc)))
         else:
-            tokens.append(Token(form, *(anchor := next(unused)), misc))
+            others = _filled(row, *(field for field in row.cells if field not in _BLANK))
+            tokens.append(Token(form, *(anchor := next(unused)), (*misc, *others)))
             nodes.append(Node(len(nodes), form, (anchor,), tags))
     ranges = [
         [*row.cells["id"][::2], *(row.cells[field] for field in ("form", "feats", "misc"))]
@@ -172,6 +207,8 @@ def _dependencies(rows: list[_Row]) -> tuple[list[Dependency], list[Dependency]]
 
 
 def encode(graph: Graph) -> str:
+    if LAYOUT in graph.metadata and same_framework(graph.framework, "sdp"):
+        graph = conllu_semantics.from_sdp(graph)
     capacity.check_framework("conllu", graph.framework)
     if graph.framework == "ucca":
         graph = percolation.from_ucca(graph)
@@ -193,14 +230,25 @@ def encode(graph: Graph) -> str:
     return "".join(tables.one_line(line) + "\n" for line in comments) + TokenList(table).serialize()
 
 
+def with_id_and_text(graph: Graph) -> Graph:
+    """For a new analysis of a sentence that may have been read without those comments."""
+    layout = graph.metadata.get(LAYOUT)
+    with suppress(AttributeError, KeyError, TypeError):  # a damaged field is refused on writing
+        if layout:
+            layout = {**layout, "comments": conllu_comments.completed(layout["comments"], graph)}
+            return replace(graph, metadata={**graph.metadata, LAYOUT: layout})
+    return graph
+
+
 def _layout(graph: Graph) -> tuple[list[str], dict[int, list[Any]]]:
     """The comments, and the multiword ranges by their first words."""
     if LAYOUT not in graph.metadata:
-        return [f"# sent_id = {graph.id}", f"# text = {graph.input or ''}"], {}
+        return conllu_comments.completed([], graph), {}
     try:
         layout = graph.metadata[LAYOUT]
         comments = ["#" + line.removeprefix("#") for line in layout["comments"]]
-        return comments, {first: rest for first, *rest in layout["ranges"]}
+        ranges = {first: rest for first, *rest in layout["ranges"]}
+        return conllu_comments.updated(comments, graph), ranges
     except (AttributeError, KeyError, TypeError):
         raise ValueError(f'its field "{LAYOUT}" is not as reading CoNLL-U leaves it') from None
 

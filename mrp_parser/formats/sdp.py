@@ -9,11 +9,14 @@
 After id, form, lemma and POS come the marks for a top and for a predicate, the frame, and a
 column of arguments for each predicate. A file names neither its text, which becomes the
 tokens joined by spaces, nor whether it is DM or PSD, so its framework is "sdp".
+The files of 2014 have no frame, and some files have a syntactic head and relation after the POS.
 An EDS is written as the DM that follows from it.
 """
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats import capacity, tables
@@ -26,8 +29,9 @@ from mrp_parser.graphs.tokens import tokens_around
 SUFFIXES: tuple[str, ...] = (".sdp",)
 HEADER = "#SDP 2015\n"
 
-_FORM, _LEMMA, _POS, _TOP, _PREDICATE, _FRAME, _ARGUMENTS = range(1, 8)
-_PROPERTIES = {"pos": _POS, "frame": _FRAME}
+_HEADER = re.compile(r"\s*#SDP 201[45]\s*$")
+_FORM, _LEMMA, _POS = range(1, 4)
+_PROPERTIES = "pos", "frame"
 _OWN_LABELS = {
     "dm": re.compile(r"ARG[1-4]|BV|compound|poss|loc|mwe|_\w+_c"),
     "psd": re.compile(r"[A-Z]+(-arg|\.member)|RSTR|APP"),
@@ -35,19 +39,28 @@ _OWN_LABELS = {
 }
 
 
-def records(path: str) -> Iterator[Record]:
-    return tables.records(path, _parse, HEADER.strip())
+class _Layout(NamedTuple):
+    """Where a sentence's columns are, after id, form, lemma and POS."""
+
+    top: int  # the mark for a predicate follows it
+    arguments: int
+    tags: dict[str, int]
 
 
-def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    for number, header, line, text in tables.blocks(path, encoding, _HEADER):
+        yield Record(path, line, text, partial(_parse, "2015" in header), str(number))
+
+
+def _parse(has_frames: bool, text: str, path: str, line: int, default_id: str) -> Graph:
     lines = tables.lines(text, path, line)
     graph_id = (text.startswith("#") and lines.pop(0)[1][1:].strip()) or default_id
     rows = [[cell or NOTHING for cell in tables.cells(text)] for _, text in lines]
-    predicates = [index for index, row in enumerate(rows) if row[_PREDICATE:][:1] == ["+"]]
     try:
         tables.require_words(rows)
+        layout, predicates = _layout(rows, has_frames)
         for index, ((number, _), row) in enumerate(zip(lines, rows, strict=True)):
-            if cause := _fault(row, index + 1, len(predicates)):
+            if cause := _fault(row, index + 1, layout, len(predicates)):
                 raise InputError(cause, line=number)
     except InputError as error:
         raise InputError(error.cause, path, error.line or line, graph_id) from None
@@ -55,32 +68,57 @@ def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
     edges = [
         Edge(source, target, label)
         for target, row in enumerate(rows)
-        for source, label in zip(predicates, row[_ARGUMENTS:], strict=True)
+        for source, label in zip(predicates, row[layout.arguments :], strict=True)
         if label != NOTHING
     ]
-    tops = [index for index, row in enumerate(rows) if row[_TOP] == "+"]
-    in_graph = {*tops, *(end for edge in edges for end in edge[:2])}
-    nodes, tokens, start = [], [], 0
-    for index, row in enumerate(rows):
-        form, lemma = row[_FORM], row[_LEMMA]
-        tags = tuple((name, row[at]) for name, at in _PROPERTIES.items() if row[at] != NOTHING)
-        anchor = Anchor(start, start + len(form))
-        tokens.append(Token(form, *anchor, (("lemma", lemma), *tags)))
-        if index in in_graph:
-            nodes.append(Node(index, form if lemma == NOTHING else lemma, (anchor,), tags))
-        start = anchor.end + 1
-    text = " ".join(token.form for token in tokens)
+    tops = [index for index, row in enumerate(rows) if row[layout.top] == "+"]
+    tokens, start = [], 0
+    for row in rows:
+        tags = ((name, row[at]) for name, at in layout.tags.items() if row[at] != NOTHING)
+        end = start + len(row[_FORM])
+        tokens.append(Token(row[_FORM], start, end, (("lemma", row[_LEMMA]), *tags)))
+        start = end + 1
+    return over_tokens(graph_id, " ".join(token.form for token in tokens), tokens, edges, tops)
+
+
+def over_tokens(
+    graph_id: str, text: str | None, tokens: list[Token], edges: list[Edge], tops: list[int]
+) -> Graph:
+    """`edges` and `tops` count tokens. A token is a node if it is a top or has an edge."""
+    nodes = []
+    for index in sorted({*tops, *(end for edge in edges for end in edge[:2])}):
+        form, start, end, tags = tokens[index]
+        lemma = str(dict(tags).get("lemma", NOTHING))
+        properties = tuple(tag for tag in tags if tag[0] in _PROPERTIES)
+        label = form if lemma == NOTHING else lemma
+        nodes.append(Node(index, label, (Anchor(start, end),), properties))
     return Graph(graph_id, text, "sdp", tuple(nodes), tuple(edges), tuple(tops), tuple(tokens))
 
 
-def _fault(row: list[str], position: int, predicates: int) -> str | None:
+def _layout(rows: list[list[str]], has_frames: bool) -> tuple[_Layout, list[int]]:
+    """With the rows that are predicates. Where no header promises frames, the width tells."""
+    top, tags = _POS + 1, {"pos": _POS}
+    if not _are_marks(rows[0], top) and _are_marks(rows[0], top + 2):
+        top, tags = top + 2, tags | {"head": top, "deprel": top + 1}
+    predicates = [index for index, row in enumerate(rows) if row[top + 1 :][:1] == ["+"]]
+    frame = top + 2
+    if has_frames or max(map(len, rows)) > frame + len(predicates):
+        return _Layout(top, frame + 1, tags | {"frame": frame}), predicates
+    return _Layout(top, frame, tags), predicates
+
+
+def _are_marks(row: list[str], top: int) -> bool:
+    return len(row) > top + 1 and {row[top], row[top + 1]} <= {"+", "-"}
+
+
+def _fault(row: list[str], position: int, layout: _Layout, predicates: int) -> str | None:
     if row[0] != str(position):
         return f"the row should start with {position} and a tab; is a blank line missing?"
-    if len(row) != _ARGUMENTS + predicates:
-        needed = f"{_ARGUMENTS} columns and one for each of the {predicates} predicates"
+    if len(row) != layout.arguments + predicates:
+        needed = f"{layout.arguments} columns and one for each of the {predicates} predicates"
         return f"a row needs {needed}, and has {len(row)}"
-    if not {row[_TOP], row[_PREDICATE]} <= {"+", "-"}:
-        return "columns 5 and 6 must be + or -"
+    if not _are_marks(row, layout.top):
+        return f"columns {layout.top + 1} and {layout.top + 2} must be + or -"
     return None
 
 

@@ -1,26 +1,43 @@
 """What CoNLL-U and SDP share: a row for each token, and a blank line after each sentence."""
 
+import re
 from collections.abc import Iterable, Iterator, Sized
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from mrp_parser.errors import InputError
 from mrp_parser.formats.io import files, record
-from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs.graph import Value
 
 NOTHING = "_"
 
 
-def records(path: str, parse: record.RecordParser, header: str | None = None) -> Iterator[Record]:
-    return record.blocks(path, _lines(path, header), parse)
+class Block(NamedTuple):
+    """The lines of one sentence."""
+
+    number: int
+    header: str  # the latest before it, which says what the columns are; empty if there is none
+    line: int
+    text: str
 
 
-def _lines(path: str, header: str | None) -> Iterator[tuple[int, int, str]]:
-    sentence, previous = 0, -1
-    for number, line in files.filled_lines(path):
-        if line.strip() != header:  # files joined with `cat` repeat it
+def blocks(path: str, encoding: str | None, header: re.Pattern[str]) -> Iterator[Block]:
+    for (number, latest), run in groupby(_lines(path, encoding, header), key=itemgetter(0)):
+        yield Block(number, latest, *record.joined(line for _, line in run))
+
+
+def _lines(
+    path: str, encoding: str | None, header: re.Pattern[str]
+) -> Iterator[tuple[tuple[int, str], files.Numbered]]:
+    sentence, previous, latest = 0, -1, ""
+    for number, line in files.filled_lines(path, encoding):
+        if header.match(line):  # files joined with `cat` have several
+            latest = line
+        else:
             sentence += number > previous + 1
             previous = number
-            yield sentence, number, line
+            yield (sentence, latest), (number, line)
 
 
 def lines(text: str, path: str, first: int) -> list[tuple[int, str]]:
