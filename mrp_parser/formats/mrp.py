@@ -16,7 +16,7 @@ from sys import intern
 from typing import Any
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import strict_json
+from mrp_parser.formats import json_lists, strict_json
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs import validation
@@ -29,13 +29,13 @@ MAX_NESTING = 32  # of other fields; far below the depth at which copying or wri
 
 _GRAPH_FIELDS = frozenset(("id", "input", "framework", "nodes", "edges", "tops", "tokenization"))
 _LEADING_ID = re.compile(r'\s*\{\s*"id"\s*:\s*(?:"([^"\\]{1,100})"|(\d{1,100})\s*,)')
-_EDS_JSON = re.compile(r'\[\s*$|\[?\{"top"')
+_EDS_JSON = re.compile(r'"nodes"\s*:\s*\{')
 
 Json = dict[str, Any]
 
 
-def records(path: str) -> Iterator[Record]:
-    return (Record(path, line, text, parse_line) for line, text in files.filled_lines(path))
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    return json_lists.lines_or_list(path, files.pieces(path, encoding), parse_line)
 
 
 def parse_line(text: str, path: str, line: int, default_id: str = "") -> Graph:
@@ -44,7 +44,7 @@ def parse_line(text: str, path: str, line: int, default_id: str = "") -> Graph:
         files.check_text(text, path, line)
         return from_json(strict_json.loads(text), default_id or str(line))
     except InputError as error:
-        hint = "; if it is EDS JSON, pass --from eds-json" if _EDS_JSON.match(text) else ""
+        hint = "; if it is EDS JSON, pass --from eds-json" if _EDS_JSON.search(text) else ""
         graph_id = error.graph_id or _leading_id(text)
         raise InputError(error.cause + hint, path, line, graph_id) from None
 

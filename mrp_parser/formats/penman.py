@@ -39,14 +39,14 @@ _END = "end"
 logging.getLogger("penman").addHandler(logging.NullHandler())
 
 
-def records(path: str) -> Iterator[Record]:
-    return record.blocks(path, _lines(path), _parse)
+def records(path: str, encoding: str | None = None) -> Iterator[Record]:
+    return record.blocks(path, _lines(path, encoding), _parse)
 
 
-def _lines(path: str) -> Iterator[tuple[int, int, str]]:
+def _lines(path: str, encoding: str | None) -> Iterator[tuple[int, int, str]]:
     """Neither blank lines nor brackets can be trusted to end a graph, so find where one begins."""
     item, previous, fields = 1, "", set[str]()
-    for number, line in files.filled_lines(path):
+    for number, line in files.filled_lines(path, encoding):
         text = line.strip()
         if text.startswith("#"):
             if not _FIELD.search(text[1:]):
