@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from mrp_parser.formats.conllu import LAYOUT
+from mrp_parser.formats.conllu import LAYOUT, with_id_and_text
 from mrp_parser.frameworks.framework import PROPERTY, Framework, properties_in
 from mrp_parser.frameworks.sdp import over_tokens
 from mrp_parser.graphs import dependencies, trees
@@ -78,7 +78,7 @@ class Ud(Framework):
             Node(index, token.form, (Anchor(token.start, token.end),), properties_in(vertex.tags))
             for index, (token, vertex) in pairs
         )
-        return replace(self.blank(sentence, LAYOUT), nodes=tuple(nodes))
+        return replace(with_id_and_text(self.blank(sentence, LAYOUT)), nodes=tuple(nodes))
 
     def _of(self, skeleton: Skeleton) -> list[Dependency]:
         tops = (Dependency(None, top, self.root_label) for top in skeleton.tops)
