@@ -1,5 +1,6 @@
 """Running prose as sentences. The second that starts on line 7 has the id `7.2`."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,6 +10,8 @@ from mrp_parser.formats.io.record import Item, Outcome
 from mrp_parser.parsing.items import MAX_CHARACTERS
 
 _CHUNK = 20_000  # characters, after which a paragraph is split before its end is known
+# sentencex takes any space for one byte, and panics on a wider one, as in "vitamin C\u00a0."
+_WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
 
 
 def sentences(lines: Iterable[Outcome]) -> Iterator[Outcome]:
@@ -49,7 +52,8 @@ def _split(lines: list[Item]) -> Iterator[Item]:
     text = " ".join(map(_text, lines))
     next_starts = list(accumulate(len(_text(line)) + 1 for line in lines))
     # Only its cuts are taken from the library, so no text can be lost or changed.
-    cuts = {0, len(text), *(found["start_index"] for found in get_sentence_boundaries("en", text))}
+    found = get_sentence_boundaries("en", _WIDE_SPACE.sub(" ", text))
+    cuts = {0, len(text), *(sentence["start_index"] for sentence in found)}
     for start, end in pairwise(sorted(cuts)):
         if sentence := text[start:end].lstrip():
             line = lines[bisect_right(next_starts, end - len(sentence))]

@@ -53,3 +53,9 @@ def test_a_bad_line_ends_a_paragraph():
     first, error, last = split(["Owls hunt", "caf\udce9", "mice."])
     assert (first.graph.input, last.graph.input) == ("Owls hunt", "mice.")
     assert isinstance(error, InputError) and error.line == 2
+
+
+@pytest.mark.parametrize("space", "\xa0\x85\u2009\u202f\u3000")
+def test_a_wide_space_after_a_capital_stays_in_its_sentence(space):
+    texts = [item.graph.input for item in split([f"Owls hunt. Take vitamin C{space}."])]
+    assert texts == ["Owls hunt.", f"Take vitamin C{space}."]
