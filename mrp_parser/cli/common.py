@@ -5,7 +5,7 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from mrp_parser.errors import printable
@@ -13,17 +13,47 @@ from mrp_parser.errors import printable
 if TYPE_CHECKING:
     from mrp_parser.formats.io.bad_items import BadItems
     from mrp_parser.graphs.meaning import View
+    from mrp_parser.parsing.reading import Options
 
 
-def add_input_format(parser: argparse.ArgumentParser) -> None:
+def add_input_format(parser: argparse.ArgumentParser, others: Iterable[str] = ()) -> None:
     from mrp_parser import formats
 
     parser.add_argument(
         "--from",
         dest="input_format",
-        choices=formats.FORMATS,
+        choices=[*formats.FORMATS, *others],
         help="the format of the input (default: by its suffix)",
     )
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="the encoding of input without a byte order mark, such as cp1252 (default: UTF-8)",
+    )
+
+
+def add_sentence_input(parser: argparse.ArgumentParser) -> None:
+    """`--from`, and the options that `reading_options` gathers."""
+    from mrp_parser.formats import spreadsheets
+
+    add_input_format(parser, spreadsheets.FORMATS)
+    add_encoding(parser)
+    for part in "text", "id":
+        parser.add_argument(
+            f"--{part}-column",
+            metavar="NAME",
+            help=f"the column or JSON field with the {part}; without a header, a number",
+        )
+
+
+def reading_options(args: argparse.Namespace) -> "Options":
+    from mrp_parser.formats.columns import Columns
+    from mrp_parser.parsing.reading import Options
+
+    return Options(args.encoding, Columns(args.text_column, args.id_column))
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:

@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a file of graphs, a DELPH-IN profile, a folder of UCCA XML, or - for stdin",
     )
     common.add_input_format(parser)
+    common.add_encoding(parser)
     common.add_output(parser)
     parser.add_argument(
         "--framework",
@@ -48,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     output = args.output or files.STANDARD_STREAM
     files.refuse_overwriting(output, *filter(None, (args.input, args.texts, args.skeleton)))
+    files.check_encoding(args.encoding)
     format = formats.output_format(output, args.output_format)
     if args.skeleton and format != "profile":
         raise UsageError("--skeleton goes with --to profile")
@@ -59,10 +61,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _items(args: argparse.Namespace, format: str, bad: BadItems) -> Iterator[Item]:
     """The chosen graphs, with what MRP needs and other formats leave unsaid."""
-    texts = _texts(args.texts) if args.texts else None
+    texts = _texts(args.texts, args.encoding) if args.texts else None
     sdp_framework, found = args.framework, set()
     view, warned = common.view(args, format), False
-    for record in formats.graph_records(args.input, args.input_format):
+    for record in formats.graph_records(args.input, args.input_format, encoding=args.encoding):
         with bad.skipping(record):
             graph = record.graph()
             if not _is_wanted(graph, args):
@@ -96,9 +98,9 @@ def _is_wanted(graph: Graph, args: argparse.Namespace) -> bool:
     return is_named and same_framework(graph.framework, args.framework or graph.framework)
 
 
-def _texts(path: str) -> dict[str, str]:
+def _texts(path: str, encoding: str | None) -> dict[str, str]:
     texts: dict[str, str] = {}
-    for number, line in files.filled_lines(path):
+    for number, line in files.filled_lines(path, encoding):
         files.check_text(line, path, number)
         graph_id, tab, text = line.partition("\t")
         if not tab or texts.setdefault(graph_id.strip(), text) != text:

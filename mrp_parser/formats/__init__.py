@@ -3,7 +3,7 @@
     write((graph for graph in read("dev.mrp.gz") if graph.tops), "rooted.mrp")
 
 The suffix, before any `.gz`, `.bz2` or `.xz`, picks the format. Each format that is read is a
-module with `SUFFIXES`, `records(path)` and, if it is also written, `encode(graph)`.
+module with `SUFFIXES`, `records(path, encoding)` and, if it is also written, `encode(graph)`.
 """
 
 import logging
@@ -57,7 +57,7 @@ __all__ = [
 class Format(Protocol):
     SUFFIXES: tuple[str, ...]
 
-    def records(self, path: str) -> Iterator[Record]: ...
+    def records(self, path: str, encoding: str | None = None) -> Iterator[Record]: ...
 
 
 class Writable(Protocol):
@@ -114,23 +114,29 @@ _Encoder = Callable[[Graph], str | bytes]
 logger = logging.getLogger(__name__)
 
 
-def read(path: StrPath, format: str | None = None, *, full: bool = False) -> Iterator[Graph]:
+def read(
+    path: StrPath, format: str | None = None, *, full: bool = False, encoding: str | None = None
+) -> Iterator[Graph]:
     """The graphs of a file, up to the first bad one, which raises `InputError`.
 
     A profile, an MRS or a DMRS gives plain EDS graphs, or with `full` all of their meaning.
-    Other files give what they hold.
+    Other files give what they hold. `encoding` is for a file that is not UTF-8 and has no byte
+    order mark.
     """
-    return (record.graph() for record in records(path, format, full=full))
+    return (record.graph() for record in records(path, format, full=full, encoding=encoding))
 
 
-def records(path: StrPath, format: str | None = None, *, full: bool = False) -> Iterator[Record]:
+def records(
+    path: StrPath, format: str | None = None, *, full: bool = False, encoding: str | None = None
+) -> Iterator[Record]:
     """A file's or folder's items, undecoded, so that one can skip some or go on after bad ones."""
     path = os.fspath(path)
+    files.check_encoding(encoding)
     files.check_readable(path)
     name = format_of(path, format)
     if name not in FORMATS:
         raise InputError(f"{name} is only written; read {', '.join(FORMATS)}", path)
-    found = FORMATS[name].records(path)
+    found = FORMATS[name].records(path, encoding)
     if name in FULL_FORMATS and not full:
         found = (record._replace(parse=partial(_plain, record.parse)) for record in found)
     return _refusing_empty(found, path)
@@ -149,9 +155,11 @@ def _refusing_empty(found: Iterator[Record], path: str) -> Iterator[Record]:
         raise InputError("holds no graphs" if os.path.isdir(path) else "the file is empty", path)
 
 
-def graph_records(path: str, format: str | None = None, *, full: bool = False) -> Iterator[Record]:
+def graph_records(
+    path: str, format: str | None = None, *, full: bool = False, encoding: str | None = None
+) -> Iterator[Record]:
     """The records of a file that must hold graphs, and not just sentences."""
-    found = records(path, format, full=full)
+    found = records(path, format, full=full, encoding=encoding)
     if format_of(path, format) == "text":
         cause = "plain text holds no graphs; if it has some, name their format (--from)"
         raise InputError(cause, path)
