@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="the default model's pretrained encoder (default: from the Hugging Face hub)",
     )
-    common.add_input_format(parser)
+    common.add_sentence_input(parser)
     common.add_output(parser)
     common.add_view(parser)
     parser.add_argument(
@@ -99,7 +99,8 @@ def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
     for path in args.files:
         if " " in path and not os.path.exists(path):
             raise InputError("there is no such file; to parse a sentence, pass --text", path)
-        reading.records(path, args.input_format)  # checks the path, and reads nothing yet
+        # This checks the path, and reads nothing yet.
+        reading.records(path, args.input_format, common.reading_options(args))
     files.refuse_overwriting(output, *args.files, args.encoder or args.model)
     format = formats.output_format(output, args.output_format)
     check_confidence(args.confidence, format)
@@ -141,7 +142,8 @@ def _sentences(args: argparse.Namespace) -> Iterator[Outcome]:
         yield from reading.sentences(records, args.split_sentences)
     read = reading.one_of_several if len(args.files) > 1 else reading.records
     for path in args.files:
-        yield from reading.sentences(read(path, args.input_format), args.split_sentences)
+        found = read(path, args.input_format, common.reading_options(args))
+        yield from reading.sentences(found, args.split_sentences)
 
 
 def _write(

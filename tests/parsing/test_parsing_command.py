@@ -126,6 +126,13 @@ def test_files_as_people_save_them(parse, name, content, expected):
     assert parse(f"{name}.gz") == clean
 
 
+def test_the_encoding_and_the_columns_can_be_named(parse):
+    Path("a.csv").write_text("key;review\n7;Zoë sang.\n", encoding="cp1252")
+    options = "--from csv --encoding cp1252 --text-column review --id-column key"
+    status, out, err = parse("a.csv", *options.split())
+    assert (status, sentences(out), err) == (0, [("7", "Zoë sang.")], "")
+
+
 def test_stdin_takes_a_named_format(parse, fixtures, monkeypatch):
     with open(fixtures / "ud/dev.conllu") as stdin:
         monkeypatch.setattr(sys, "stdin", stdin)
