@@ -1,11 +1,15 @@
 import copy
+from types import SimpleNamespace
 
 import pytest
 import torch
 
 from mrp_parser.networks import int8
 
-pytestmark = pytest.mark.skipif(not int8._HAS_INT8, reason="needs an x86 processor with AVX2")
+pytestmark = pytest.mark.skipif(
+    torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"),
+    reason="needs an x86 processor with AVX2",
+)
 
 
 @pytest.fixture(params=[True, False], ids=["bias", "no bias"])
@@ -58,3 +62,28 @@ def test_gradients_are_those_of_float32(layers):
     torch.testing.assert_close(
         *(torch.autograd.grad(f(inputs).sin().sum(), f.weight) for f in layers)
     )
+
+
+@pytest.mark.parametrize(
+    ("library", "name"),
+    [
+        ("quantized", "embedding_bag_byte_prepack"),
+        ("onednn", "qlinear_prepack"),
+        ("onednn", "qlinear_pointwise"),
+    ],
+)
+@pytest.mark.parametrize("fault", ["missing", "other arguments", "other result"])
+def test_a_torch_without_an_operation_multiplies_in_float32(
+    layers, monkeypatch, request, library, name, fault
+):
+    real = getattr(torch.ops, library)
+    names = "embedding_bag_byte_prepack", "qlinear_prepack", "qlinear_pointwise"
+    operations = {n: getattr(real, n) for n in names if n != name and hasattr(real, n)}
+    if fault == "other arguments":
+        operations[name] = lambda *arguments: getattr(real, name)(*arguments, 1, 2, 3)
+    elif fault == "other result":
+        operations[name] = lambda first, *rest: getattr(real, name)(first * 0, *rest)
+    monkeypatch.setattr(torch.ops, library, SimpleNamespace(**operations))
+    int8.has_int8.cache_clear()
+    request.addfinalizer(int8.has_int8.cache_clear)
+    assert error(*layers, torch.randn(3, 64)) == 0
