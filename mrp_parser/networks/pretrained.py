@@ -19,6 +19,7 @@ _IGNORED_SETTINGS = {
     *("architectures", "dtype", "torch_dtype", "id2label", "label2id", "num_labels"),
     "name_or_path",
 }
+_DECODER_DEPTHS = "decoder_layers", "num_decoder_layers"  # in BART and in T5
 
 
 def fetch_tokenizer(name: str) -> PieceTokenizer:
@@ -26,7 +27,8 @@ def fetch_tokenizer(name: str) -> PieceTokenizer:
     if not tokenizer.is_fast:
         raise MrpParserError(f"{name!r} has no fast tokenizer, which an archive needs")
     unknown = tokenizer.unk_token_id or 0
-    return PieceTokenizer(tokenizer.backend_tokenizer, int(tokenizer.model_max_length), unknown)
+    limit = int(tokenizer.model_max_length)
+    return PieceTokenizer(tokenizer.backend_tokenizer, limit, unknown, running_text=True)
 
 
 def fetch_mask_piece(name: str) -> int:
@@ -50,11 +52,12 @@ def fetch_encoder(name: str, layers: int | None = None) -> Any:
 
     try:
         config = _cut(AutoConfig.from_pretrained(name, trust_remote_code=False), layers)
-        return AutoModel.from_pretrained(
+        model = AutoModel.from_pretrained(
             name, config=config, dtype=torch.float32, trust_remote_code=False
         )
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ImportError) as error:
         raise MrpParserError(f"cannot load the encoder {name!r}: {error}") from None
+    return _without_decoder(model)
 
 
 def save_architecture(name: str, folder: Path) -> None:
@@ -72,7 +75,30 @@ def build_encoder(folder: Path, layers: int | None = None) -> Any:
     from transformers import AutoConfig, AutoModel
 
     config = AutoConfig.for_model(**_plain(json.loads((folder / _ARCHITECTURE).read_bytes())))
-    return AutoModel.from_config(_cut(config, layers), dtype=torch.float32, trust_remote_code=False)
+    config = _cut(config, layers)
+    for depth in filter(config.to_dict().get, _DECODER_DEPTHS):
+        setattr(config, depth, 1)  # it is about to be dropped
+    return _without_decoder(
+        AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+    )
+
+
+def most_pieces(folder: Path) -> int | None:
+    """How many the architecture in `folder` can number. None if it has no limit, or is absent."""
+    if not (folder / _ARCHITECTURE).exists():
+        return None
+    with torch.device("meta"):
+        encoder = build_encoder(folder)
+    positions: int = getattr(encoder.config, "max_position_embeddings", -1)
+    # RoBERTa and its kin start to count after the padding piece's id.
+    table = getattr(getattr(encoder, "embeddings", None), "position_embeddings", None)
+    if table is not None and (padding := getattr(table, "padding_idx", None)) is not None:
+        positions = min(positions, len(table.weight) - padding - 1)
+    return positions if positions > 0 else None
+
+
+def _without_decoder(model: Any) -> Any:
+    return model.get_encoder() if model.config.is_encoder_decoder else model
 
 
 def _cut(config: Any, layers: int | None) -> Any:
@@ -80,6 +106,10 @@ def _cut(config: Any, layers: int | None) -> Any:
         if not 1 <= layers <= config.num_hidden_layers:
             raise MrpParserError(f"layers is from 1 to {config.num_hidden_layers}, not {layers}")
         config.num_hidden_layers = layers
+        if hasattr(config, "encoder_layers"):  # BART's, which some releases do not link to that
+            config.encoder_layers = layers
+        if kinds := config.to_dict().get("layer_types"):
+            config.layer_types = kinds[:layers]
     return config
 
 

@@ -110,8 +110,10 @@ class TransformerWordEmbedder(TokenEmbedder):
 
     def encode(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
         """From (windows, pieces) to (windows, pieces, output_dim)."""
+        # XLNet cannot take a mask of booleans.
+        ones = None if mask is None else mask.long()
         encoded = self.encoder(
-            input_ids=pieces, attention_mask=mask, output_hidden_states=bool(self.mix)
+            input_ids=pieces, attention_mask=ones, output_hidden_states=bool(self.mix)
         )
         mixed: Tensor = self.mix(encoded.hidden_states[1:]) if self.mix else encoded[0]
         return mixed
