@@ -68,6 +68,17 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_packages(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--include-package",
+        dest="packages",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="a package of your own that defines parts of the model",
+    )
+
+
 def add_view(parser: argparse.ArgumentParser) -> None:
     view = parser.add_mutually_exclusive_group()
     view.add_argument(

@@ -6,6 +6,7 @@ from mrp_parser import formats
 from mrp_parser.cli import archive_files, common
 from mrp_parser.errors import UsageError, importing_for
 from mrp_parser.formats.io import files
+from mrp_parser.parsing import packages
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "models", metavar="MODEL", nargs="+", help="archives or training folders, two or more"
     )
     archive_files.add_output(parser)
+    common.add_packages(parser)
     parser.add_argument(
         "--dev",
         metavar="FILE",
@@ -31,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
     with importing_for("ensemble"):
         from mrp_parser.plugin import ensembles  # slow to import
 
+    packages.include(*args.packages)
     dev = args.dev or next(filter(None, map(ensembles.validation_files, args.models)), [])
     files.refuse_overwriting(args.output, *dev)
     with archive_files.writing(args.output):

@@ -2,13 +2,15 @@
 
 import argparse
 
-from mrp_parser.cli import archive_files
+from mrp_parser.cli import archive_files, common
 from mrp_parser.errors import importing_for
+from mrp_parser.parsing import packages
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a biaffine archive or training folder")
     archive_files.add_output(parser)
+    common.add_packages(parser)
     parser.add_argument(
         "--precision", choices=["int8", "float32"], default="int8", help="default: %(default)s"
     )
@@ -19,6 +21,7 @@ def run(args: argparse.Namespace) -> int:
     with importing_for("export"):
         from mrp_parser.plugin import exporting  # slow to import
 
+    packages.include(*args.packages)
     with archive_files.writing(args.output):
         exporting.export(args.model, target, args.precision)
     return 0

@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a shipped model's pretrained encoder (default: from the Hugging Face hub)",
     )
     common.add_sentence_input(parser)
+    common.add_packages(parser)
     common.add_output(parser)
     common.add_view(parser)
     parser.add_argument(
@@ -92,8 +93,9 @@ def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
     """The settings and the output's format. What can be refused without a model is refused here."""
     if args.text and (args.files or args.input_format):
         raise UsageError("--text takes the place of FILE and --from; give one or the other")
+    packages = tuple(args.packages)
     settings = Settings(
-        args.model, args.device, args.precision, args.threads, args.encoder, args.beam
+        args.model, args.device, args.precision, args.threads, args.encoder, args.beam, packages
     )
     check_width("--n-best", args.n_best)
     for path in args.files:

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from mrp_parser.errors import importing_for
+from mrp_parser.parsing import packages
 from mrp_parser.parsing.process import keeping_logger_class, without_collection
 from mrp_parser.parsing.settings import Settings
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 def load(settings: Settings) -> "Parser":
     with without_collection():
+        packages.include(*settings.packages)
         parser = _on_onnx(settings) or _on_torch(settings)
     parser.reduced = _unpickled, (settings.absolute(), os.urandom(16))
     return parser

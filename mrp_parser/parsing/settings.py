@@ -25,7 +25,7 @@ def check_confidence(confidence: bool, format: str) -> None:
 
 @dataclass(frozen=True)
 class Settings:
-    """The arguments of `mrp_parser.load`."""
+    """The arguments of `mrp_parser.load`, and `--include-package`."""
 
     archive: str = DEFAULT
     device: str = "cpu"
@@ -33,6 +33,7 @@ class Settings:
     threads: int | None = None
     encoder: str | None = None
     beam: int | None = None
+    packages: tuple[str, ...] = ()  # to import first, in every process that loads the model
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"cpu|cuda(:[0-9]+)?", self.device):
