@@ -6,14 +6,15 @@ would parse, and Dask hands a dead worker's batches to another.
 
 import hashlib
 import logging
+import pickle
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from mrp_parser import __version__
 from mrp_parser.errors import InputError, MrpParserError
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 _LOOPBACK = "127.0.0.1"
 _BATCHES_AHEAD = 2  # for each worker, so that none waits for the next
 _LOADING = Lock()
+_ENCRYPTED = "tls://", "wss://"
+_TLS_SETTINGS = "distributed.comm.tls.ca-file", "distributed.comm.tls.client.cert"
 # Ctrl-C reaches the workers too, and each would print a traceback. This process ends them.
 _IGNORE_INTERRUPTS = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
@@ -91,6 +94,10 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator["Client"]:
                 silence_logs=logging.CRITICAL,
             )
             scheduler = stack.enter_context(cluster)
+        elif scheduler.startswith(_ENCRYPTED) and not all(map(dask.config.get, _TLS_SETTINGS)):
+            raise MrpParserError(
+                f"{scheduler} needs Dask's TLS settings; configure {' and '.join(_TLS_SETTINGS)}"
+            )
         try:
             client = Client(scheduler, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -111,8 +118,7 @@ def parse(
             if shard and (parsed := shards.read(shard)):
                 tasks.append(_Task(parsed, shard, None))
             else:
-                # Dask would search plain arguments for tasks, down to every token.
-                future = client.submit(partial(_work, job, batch), pure=False)
+                future = client.submit(_sealed(job, batch), pure=False)
                 tasks.append(_Task(batch, shard, future))
             while len(tasks) > _BATCHES_AHEAD * max(len(client.nthreads()), 1):
                 yield _finish(tasks.popleft())
@@ -121,6 +127,17 @@ def parse(
     except (OSError, FutureCancelledError) as error:
         cause = " ".join(str(error).split())
         raise MrpParserError(f"the cluster failed: {cause}") from None
+
+
+def _sealed(job: Job, batch: list[Outcome]) -> Callable[[], Any]:
+    """A scheduler unpickles its tasks, but need not have this package to pass bytes on."""
+    sealed = pickle.dumps((_work, job, batch))
+
+    def parse_batch() -> Any:  # Dask sends the code of an inner function, and not its name
+        work, *arguments = pickle.loads(sealed)
+        return work(*arguments)
+
+    return parse_batch
 
 
 def _finish(task: _Task) -> list[Outcome]:
@@ -133,6 +150,9 @@ def _finish(task: _Task) -> list[Outcome]:
     except KilledWorker:
         cause = "every worker that took the batch from here on died, perhaps for want of memory"
         raise InputError(cause, task.batch[0].path, task.batch[0].line) from None
+    except ImportError as error:
+        cause = f"a worker cannot parse: {error}; every worker needs mrp_parser {__version__}"
+        raise MrpParserError(cause) from None
     if task.shard:
         shards.write(task.shard, parsed)
     return parsed

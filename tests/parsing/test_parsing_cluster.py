@@ -1,12 +1,16 @@
 import os
 import shutil
+import subprocess
 import sys
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
+import dask
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import LocalCluster, Security, Worker
+from distributed.utils import LoopRunner
 
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.graphs.meaning import View
@@ -35,13 +39,8 @@ def scheduler():
 @pytest.fixture
 def submitted(monkeypatch):
     """The batches that were sent to a cluster."""
-    batches, submit = [], Client.submit
-
-    def watched(client, work, **options):
-        batches.append(work.args[1])
-        return submit(client, work, **options)
-
-    monkeypatch.setattr(Client, "submit", watched)
+    batches, seal = [], cluster._sealed
+    monkeypatch.setattr(cluster, "_sealed", lambda *given: batches.append(given[1]) or seal(*given))
     return batches
 
 
@@ -140,3 +139,85 @@ def test_without_dask_the_extra_is_named(parse, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, err = parse(*OPTIONS, "--workers", 2)
     assert status == 1 and "extra [dask]" in err
+
+
+# A scheduler, and perhaps a worker, in a process that cannot import the package.
+WITHOUT_PACKAGE = """
+import sys
+sys.modules["mrp_parser"] = None
+from distributed import LocalCluster
+with LocalCluster(
+    n_workers=int(sys.argv[1]), processes=False, host="127.0.0.1", protocol="tcp://",
+    dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False}, memory_limit=0,
+) as cluster:
+    print(cluster.scheduler_address, flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def bare_cluster():
+    def start(workers):
+        command = [sys.executable, "-c", WITHOUT_PACKAGE, str(workers)]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        process = stack.enter_context(subprocess.Popen(command, text=True, **pipes))
+        return process.stdout.readline().strip()
+
+    with ExitStack() as stack:
+        yield start
+
+
+def test_a_scheduler_needs_no_package(parse, bare_cluster):
+    address = bare_cluster(workers=0)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
+    loop = LoopRunner()
+    loop.start()
+
+    async def start():
+        return await Worker(address, nthreads=1, **options)
+
+    worker = loop.run_sync(start)
+    try:
+        assert parse(*OPTIONS, "--scheduler", address) == parse(*OPTIONS)
+    finally:
+        loop.run_sync(worker.close)
+        loop.stop()
+
+
+def test_a_worker_without_the_package_gets_one_message(parse, bare_cluster):
+    status, out, err = parse(*OPTIONS, "--scheduler", bare_cluster(workers=1))
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert "a worker cannot parse: No module named 'mrp_parser" in err
+
+
+def test_tls_needs_its_settings_and_then_works(parse):
+    options = {"host": "127.0.0.1", "protocol": "tls://", "dashboard_address": "127.0.0.1:0"}
+    options |= {"scheduler_kwargs": {"dashboard": False}, "memory_limit": 0, "security": True}
+    with LocalCluster(n_workers=1, processes=False, **options) as running:
+
+        def outcome(settings):
+            with dask.config.set({f"distributed.comm.tls.{k}": v for k, v in settings.items()}):
+                return parse(*OPTIONS, "--scheduler", running.scheduler_address)
+
+        Path("cert").write_text(running.security.tls_client_cert)
+        Path("key").write_text(running.security.tls_client_key)
+        Path("other").write_text(Security.temporary().tls_client_cert)
+        right = {"ca-file": "cert", "client.cert": "cert", "client.key": "key"}
+        assert outcome(right) == parse(*OPTIONS)
+        for settings, cause in [
+            ({}, "needs Dask's TLS settings"),
+            ({"ca-file": "cert"}, "needs Dask's TLS settings"),
+            (right | {"client.key": "absent"}, "No such file"),
+            (right | {"ca-file": "other"}, "cannot reach the scheduler"),
+        ]:
+            status, out, err = outcome(settings)
+            assert (status, out, err.count("\n")) == (1, "", 1) and cause in err
+
+
+def test_workers_import_the_included_packages(parse, scheduler):
+    Path("owl_parts.py").write_text("open('imported', 'w').close()")
+    where = "--scheduler", scheduler, "--include-package"
+    assert parse(*OPTIONS, *where, "owl_parts") == parse(*OPTIONS)
+    assert sys.modules.pop("owl_parts") and Path("imported").exists()
+    status, _, err = parse(*OPTIONS, *where, "lark_parts")
+    assert status == 1 and "cannot import the package lark_parts: No module named" in err
