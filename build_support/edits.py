@@ -16,6 +16,10 @@ _PREDICTOR = "predictors/predictor.py"
 _PARAMS = "common/params.py"
 _ARCHIVAL = "models/archival.py"
 _TRAIN = "commands/train.py"
+_EVALUATE = "commands/evaluate.py"
+_BUILD_VOCAB = "commands/build_vocab.py"
+_COUNT_INSTANCES = "commands/count_instances.py"
+_DOTS = "Dots lead to a nested key; an object replaces the whole part."
 _INITIALIZERS = "nn/initializers.py"
 _EMBEDDING = "modules/token_embedders/embedding.py"
 
@@ -304,7 +308,7 @@ _BEHAVIOUR = (
                 _TRAIN,
                 "    training_util.create_serialization_dir(",
                 "    from mrp_parser.plugin.runs import starting\n\n"
-                "    with starting(params, serialization_dir):\n"
+                "    with starting(params, serialization_dir, recover, force):\n"
                 "        training_util.create_serialization_dir(",
             ),
             Replace(_TRAIN, "    params.to_file(", "        params.to_file("),
@@ -568,4 +572,141 @@ _BEHAVIOUR = (
     ),
 )
 
-EDITS = _REMOVALS + _LATE_IMPORTS + _BEHAVIOUR
+_COMMANDS = (
+    Edit(
+        "a config names its encoder once, and every command obeys --overrides",
+        (
+            Cut(
+                _PARAMS,
+                "        if overrides_dict:\n",
+                "        return cls(param_dict)",
+                _hook(
+                    "configs",
+                    "        param_dict = configs.overridden(file_dict, overrides_dict)\n",
+                ),
+            ),
+            Replace(
+                _PARAMS,
+                'ValueError(\n                f"overrides for',
+                'ConfigurationError(\n                f"overrides for',
+            ),
+            *(
+                Replace(path, "(args.param_path)", "(args.param_path, args.overrides)")
+                for path in (_BUILD_VOCAB, _COUNT_INSTANCES)
+            ),
+            *(
+                Cut(path, "Nested parameters can be specified either", '"\n            ),', _DOTS)
+                for path in (
+                    _TRAIN,
+                    _EVALUATE,
+                    _PREDICT,
+                    _BUILD_VOCAB,
+                    _COUNT_INSTANCES,
+                )
+            ),
+        ),
+    ),
+    Edit(
+        "--include-package means the same as for mrp-parser, and names a package that is missing",
+        (
+            Replace(
+                "commands/__init__.py",
+                "            import_module_and_submodules(package_name)",
+                "            from mrp_parser.parsing import packages\n\n"
+                "            packages.include(package_name)",
+            ),
+        ),
+    ),
+    Edit(
+        "evaluate must print its figures, and check its outputs before it writes to any",
+        (
+            Cut(
+                _EVALUATE,
+                "    # TODO(gabeorlanski): Is it safe",
+                "    # output file\n",
+                _hook(
+                    "evaluate",
+                    "    output_file_list, predictions_output_file_list = evaluate.output_files("
+                    "evaluation_data_path_list, metrics_output_file, predictions_output_file,"
+                    " auto_names, [archive_file, weights_file], cmd_overrides)\n\n",
+                ),
+            ),
+            Replace(_EVALUATE, "metrics_output_file is not None:", "output_file_list:"),
+            Replace(
+                _EVALUATE, "predictions_output_file is not None:", "predictions_output_file_list:"
+            ),
+            Cut(
+                _EVALUATE,
+                "        if isinstance(evaluation_data_path, str):",
+                "        if output_file_list:",
+                "        eval_file_name = evaluate.name(evaluation_data_path_list, index)\n\n",
+            ),
+            _hook_in_place_of(
+                _EVALUATE,
+                "    return evaluate_from_archive(",
+                "evaluate",
+                "    metrics = evaluate_from_archive(",
+            ),
+            Replace(
+                _EVALUATE,
+                "args.auto_names,\n    )\n",
+                "args.auto_names,\n    )\n    return evaluate.shown(metrics)\n",
+            ),
+        ),
+    ),
+    Edit(
+        "the --force of train and of build-vocab must not destroy an input",
+        (
+            Replace(
+                _TRAIN,
+                "    params = Params.from_file(parameter_filename, overrides)\n",
+                "    from mrp_parser.plugin.runs import check_config_file\n\n"
+                "    check_config_file(parameter_filename, serialization_dir, force)\n"
+                "    params = Params.from_file(parameter_filename, overrides)\n",
+            ),
+            _hook_in_place_of(
+                _BUILD_VOCAB,
+                "    with tempfile.",
+                "outputs",
+                "    outputs.check([args.output_path], [args.param_path], params.params)\n\n"
+                "    with tempfile.",
+            ),
+            Replace(_BUILD_VOCAB, "raise ValueError(", "raise ConfigurationError("),
+            Replace(_BUILD_VOCAB, "raise RuntimeError(", "raise ConfigurationError("),
+            _import_before(
+                _BUILD_VOCAB, "logger = ", "from allennlp.common.checks import ConfigurationError"
+            ),
+        ),
+    ),
+    Edit(
+        "print-results fails without --keys, and diff knows only stock AllenNLP's archives",
+        (
+            Drop("commands/print_results.py", ("print_results_from_args",)),
+            Replace(
+                "commands/print_results.py",
+                "        subparser.set_defaults(func=print_results_from_args)\n",
+                _hook(
+                    "results",
+                    "        subparser.set_defaults(func=lambda args:"
+                    " results.print_table(args.path, args.metrics_filename, args.keys))\n",
+                ),
+            ),
+            Replace("commands/print_results.py", "file to inspect.", "file to inspect, or a glob."),
+            Drop("commands/diff.py", ("_get_checkpoint_path",)),
+            Cut(
+                "commands/diff.py",
+                "    checkpoint_1_path = ",
+                "    for step in checkpoint_diff(",
+                _hook(
+                    "archives",
+                    "    checkpoint_1 = archives.comparable_weights("
+                    "args.checkpoint1, args.strip_prefix_1)\n"
+                    "    checkpoint_2 = archives.comparable_weights("
+                    "args.checkpoint2, args.strip_prefix_2)\n",
+                ),
+            ),
+        ),
+    ),
+)
+
+EDITS = _REMOVALS + _LATE_IMPORTS + _BEHAVIOUR + _COMMANDS

@@ -2,7 +2,6 @@
 local encoder = { model_name: 'sentence-transformers/all-MiniLM-L12-v2' };
 
 (import 'eds_default.jsonnet') + {
-  dataset_reader+: { token_indexers+: { pieces+: encoder } },
   model+: { embedder+: { token_embedders+: { pieces+: encoder + { masking: 0.05 } } } },
   encoder_rate:: 1.5e-4,
 }

@@ -11,8 +11,9 @@
   // Words: each gives the reader's `indexers`, the vocabulary's `min_count`, and the model's
   // `embedders` and `contextualizer`.
 
+  // The indexer takes the embedder's `model_name`.
   transformer(name, indexer={}, embedder={}): {
-    indexers: { pieces: { type: 'mrp_word_pieces', model_name: name } + indexer },
+    indexers: { pieces: { type: 'mrp_word_pieces' } + indexer },
     embedders: { pieces: { type: 'mrp_transformer', model_name: name } + embedder },
     contextualizer: null,
     min_count: {},

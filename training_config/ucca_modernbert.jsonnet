@@ -2,7 +2,6 @@
 (import 'ucca.jsonnet') + {
   encoder_name:: 'answerdotai/ModernBERT-base',
   local encoder = { model_name: $.encoder_name },
-  dataset_reader+: { token_indexers+: { pieces+: encoder } },
   // Only its last layer is normalized.
   model+: { embedder+: { token_embedders+: { pieces+: encoder { layer_mix: false } } } },
 }

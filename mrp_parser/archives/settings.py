@@ -1,7 +1,7 @@
 """What an archive keeps of the training config, and what loading takes from that."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
@@ -42,6 +42,19 @@ def without_paths(config: Config) -> Config:
         return {key: shorten(value) if key in paths else value for key, value in part.items()}
 
     return _edited(config, edit)
+
+
+def named_paths(config: Config) -> list[str]:
+    """The files, globs and folders that it reads. A name on the hub looks like one too."""
+    found: list[object] = []
+
+    def note(_: str, part: Config) -> Config:
+        for key in part.keys() & {*_PATHS, "model_name", "archive_file"}:
+            found.extend(part[key] if isinstance(part[key], list) else [part[key]])
+        return part
+
+    _edited(config, note)
+    return sorted(path for path in found if isinstance(path, str))
 
 
 def self_contained(config: Config) -> Config:
@@ -85,11 +98,24 @@ def pretrained_parts(config: Config) -> list[tuple[str, Config]]:
     return found
 
 
-def with_encoders(config: Config, folder: Path) -> Config:
+def with_encoder_names(config: Config) -> Config:
+    """A copy in which an indexer or an embedder that names no encoder has that of its key."""
+    names = {key: part["model_name"] for key, part in pretrained_parts(config)}
+
+    def name(key: str, part: Config) -> Config:
+        lacks_name = part.get("type") in (INDEXER, EMBEDDER) and "model_name" not in part
+        return part | {"model_name": names[key]} if lacks_name and key in names else part
+
+    return _edited(config, name)
+
+
+def with_encoders(
+    config: Config, folder: Path, types: Collection[str] = (INDEXER, EMBEDDER)
+) -> Config:
     """A copy whose tokenizers and encoders come from `folder`, whatever it said before."""
 
     def point(key: str, part: Config) -> Config:
-        is_pretrained = part.get("type") in (INDEXER, EMBEDDER)
+        is_pretrained = part.get("type") in types
         return part | {"saved": str(encoder_folder(folder, key))} if is_pretrained else part
 
     return _edited(config, point)

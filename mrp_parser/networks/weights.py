@@ -29,7 +29,8 @@ def write(state: Mapping[str, Tensor], path: Path) -> None:
 def read(path: Path) -> dict[str, Tensor]:
     """A safetensors file, or one of the trainer's checkpoints."""
     if path.suffix == ".safetensors":
-        return load_file(path)
+        # Copies, or the file would stay mapped, and Windows could not delete its folder.
+        return {name: tensor.clone() for name, tensor in load_file(path).items()}
     try:
         state: dict[str, Tensor] = torch.load(path, map_location="cpu", weights_only=True)
     except pickle.UnpicklingError:

@@ -10,7 +10,7 @@ from overrides import overrides
 
 from mrp_parser.archives.tokenizer import PieceTokenizer
 from mrp_parser.errors import MrpParserError
-from mrp_parser.networks.pretrained import fetch_tokenizer
+from mrp_parser.networks.pretrained import fetch_tokenizer, most_pieces
 from mrp_parser.parsing.word_features import WORD_FEATURES, FeatureIds, Word
 from mrp_parser.parsing.word_pieces import Pieces, PieceSplitter
 
@@ -21,11 +21,12 @@ class WordPieceIndexer(TokenIndexer):
 
     # Parameters
 
-    model_name : a model on the Hugging Face hub, or a folder.
+    model_name : a model on the Hugging Face hub, or a folder. A config may leave it to the
+        embedder with the same key.
     max_length : pieces in a window, special ones included. By default 512, or the encoder's
         limit if that is lower.
     pooling : "mean" of a word's pieces, or only its "first" or "last".
-    saved : set when an archive is loaded, to the folder that stands in for `model_name`.
+    saved : set by training and by loading, to the folder that stands in for `model_name`.
     """
 
     def __init__(
@@ -37,6 +38,9 @@ class WordPieceIndexer(TokenIndexer):
     ) -> None:
         super().__init__()
         tokenizer = PieceTokenizer.load(Path(saved)) if saved else fetch_tokenizer(model_name)
+        if saved and max_length:
+            # Training refuses a longer one, but an archive or an override may still have it.
+            max_length = min(max_length, most_pieces(Path(saved)) or max_length)
         self.options: dict[str, Any] = {"max_length": max_length, "pooling": pooling}
         self._splitter = PieceSplitter(tokenizer, **self.options)
 

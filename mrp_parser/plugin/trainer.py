@@ -28,6 +28,8 @@ def configure(config: Config, folder: Path) -> None:
     (folder / _MEETING_FILE).unlink(missing_ok=True)  # a killed run's
     if config["model"].get("type") == "mrp_parser":
         config["trainer"].setdefault("type", "mrp_parser")
+        # AllenNLP's only check refuses a bias before a normalization, which BART has.
+        config["trainer"].setdefault("run_confidence_checks", False)
         if config.get("distributed"):
             # A batch may have no use for a tagger head, or for the encoder if that is frozen.
             accelerator = {"type": "torch", "find_unused_parameters": True}

@@ -2,13 +2,11 @@
 
 import json
 import re
-import sys
 from math import exp
 from pathlib import Path
 
 import pytest
 import torch
-from allennlp.commands import main
 
 from mrp_parser import formats
 from mrp_parser.decoders.transition.systems import SYSTEMS
@@ -29,18 +27,6 @@ CONFIG_OF = {name: name for name in ("dm", "psd", "ucca", "amr")} | {
     "enhanced_ud": "ud_enhanced",
 }
 HARD = (Path(__file__).parents[1] / "hard-sentences.txt").read_bytes().decode().split("\n")
-
-
-@pytest.fixture
-def allennlp(monkeypatch, tmp_path):
-    """In this process, which spares importing torch each time."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["allennlp", *map(str, arguments)])
-        main()
-
-    return run
 
 
 @pytest.mark.parametrize("name", CONFIGS)

@@ -15,6 +15,7 @@ from allennlp.predictors import Predictor
 
 from mrp_parser import formats
 from mrp_parser.formats.io import files
+from mrp_parser.plugin.hooks import outputs
 from mrp_parser.plugin.predictor import GraphPredictor
 
 _Input = TypeVar("_Input")
@@ -22,7 +23,8 @@ _Input = TypeVar("_Input")
 
 def refuse_overwriting(args: argparse.Namespace) -> None:
     output = args.output_file or files.STANDARD_STREAM
-    files.refuse_overwriting(output, args.input_file, args.archive_file)
+    inputs = args.input_file, args.archive_file, args.weights_file
+    outputs.check([output], inputs, args.overrides)
 
 
 def batch_size(args: argparse.Namespace, predictor: Predictor) -> int:
