@@ -17,21 +17,29 @@ from dataclasses import replace
 import penman
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import anchoring, capacity, eds, trees
+from mrp_parser.formats import anchoring, capacity, eds, full_graphs, penman_blocks, trees
 from mrp_parser.formats.ids import shared_task_id
 from mrp_parser.formats.io import files, record
 from mrp_parser.formats.io.record import Record
+from mrp_parser.formats.penman_blocks import FIELD, STRING
+from mrp_parser.graphs import meaning
 from mrp_parser.graphs.graph import Graph, Token
 
-SUFFIXES: tuple[str, ...] = (".amr", ".penman")
+SUFFIXES: tuple[str, ...] = (".amr", ".penman", ".umr")
 HEADER = ""
 LAYOUT = "penman"  # the key in the metadata
 
+Fields = dict[
+    str, str | list[str]
+]  # a list for one that is stated on several lines, as `::node` is
+
 # A field that a comment cannot hold as it is also gets an exact twin: `::snt-json "a\nb"`.
 _EXACT = "-json"
-_FIELD = re.compile(r"(?:^|(?<=\s))::(\S+)")
 _TEXT_FIELDS = ("snt", "tok")  # these run to the end of their line, whatever they hold
-_OPENING_FIELD = re.compile(r"#\s*::(id|snt)(?!\S)")
+_TABULAR_FIELDS = ("node", "root", "edge")
+_SINGLE_FIELDS = ("id", "framework", *_TEXT_FIELDS)
+_STRING_OR_HASH = re.compile(rf'{STRING}|(:[^\s"():]++\s++|/\s++)(#[^\s"()~]*)')
+_DMRS_ROLE = re.compile(r".+-(?:N?EQ|H|HEQ)")
 _INDENT = 6
 _END = "end"
 # By its spelling. A conversion writes each tree just after reading it, and need not parse it twice.
@@ -42,54 +50,57 @@ logging.getLogger("penman").addHandler(logging.NullHandler())
 
 
 def records(path: str) -> Iterator[Record]:
-    return record.blocks(path, _lines(path), _parse)
+    return record.blocks(path, penman_blocks.lines(path), _parse)
 
 
-def _lines(path: str) -> Iterator[tuple[int, int, str]]:
-    """Neither blank lines nor brackets can be trusted to end a graph, so find where one begins."""
-    item, previous, fields = 1, "", set[str]()
-    for number, line in files.filled_lines(path):
-        text = line.strip()
-        if text.startswith("#"):
-            if not _FIELD.search(text[1:]):
-                continue
-            opening = _OPENING_FIELD.findall(text[:20])
-            begins = bool(previous or fields.intersection(opening))
-        else:
-            opening = []
-            begins = bool(previous) and not _continues(previous, text)
-        if begins:
-            item, fields = item + 1, set()
-        fields.update(opening)
-        previous = "" if text.startswith("#") else text
-        yield item, number, line
-
-
-def _continues(previous: str, text: str) -> bool:
-    if previous.endswith(")"):
-        return text.startswith((":", ")"))
-    return not text.startswith("(") or previous.rsplit(None, 1)[-1].startswith(":")
+def is_unnamed(graph: Graph) -> bool:
+    """Whether an AMR came without `::id`, so that its id is only its number in the file."""
+    layout = graph.metadata.get(LAYOUT)
+    fields = layout.get("fields") if isinstance(layout, dict) else None
+    return isinstance(fields, dict) and "id" not in fields and graph.id.isdecimal()
 
 
 def _parse(text: str, path: str, line: int, default_id: str) -> Graph:
     files.check_text(text, path, line)
-    lines, fields = text.split("\n"), dict[str, str]()
-    for index, comment in enumerate(lines):
-        if comment.lstrip().startswith("#"):
-            fields |= _fields(comment.lstrip()[1:])
+    lines, stated = text.split("\n"), list[tuple[str, str]]()
+    for index, content in enumerate(lines):
+        if "#" not in content:
+            continue
+        if content.lstrip().startswith("#"):
+            stated += _fields(content.lstrip()[1:])
             lines[index] = ""
-    for key in [key for key in fields if key.endswith(_EXACT)]:
-        fields[key.removesuffix(_EXACT)] = trees.unquote(fields.pop(key))
+        else:
+            lines[index] = _STRING_OR_HASH.sub(_quoted_hash, content)
+    fields = _gathered(stated)
+    name = str(fields.get("id", default_id))
     try:
-        return _graph(fields.get("id", default_id), fields, _tree(lines))
+        return _graph(name, fields, _tree(lines))
     except InputError as error:
-        graph_id = shared_task_id(fields.get("id", default_id))
-        raise InputError(error.cause, path, line + (error.line or 1) - 1, graph_id) from None
+        place = line + (error.line or 1) - 1
+        raise InputError(error.cause, path, place, shared_task_id(name)) from None
+
+
+def _quoted_hash(match: re.Match[str]) -> str:
+    """The Penman library would take `:value #win` for the start of a comment."""
+    return match[1] + trees.quote(match[2]) if match[2] else match[0]
+
+
+def _gathered(stated: list[tuple[str, str]]) -> Fields:
+    values: dict[str, list[str]] = {}
+    for key, value in stated:
+        if key.endswith(_EXACT):
+            values.setdefault(key.removesuffix(_EXACT), [""])[-1] = trees.unquote(value)
+        else:
+            values.setdefault(key, []).append(value)
+    return {
+        key: found if len(found) > 1 and key not in _SINGLE_FIELDS else found[-1]
+        for key, found in values.items()
+    }
 
 
 def _fields(comment: str) -> Iterator[tuple[str, str]]:
     """The Penman library would cut a sentence at any `::` in it."""
-    matches = list(_FIELD.finditer(comment))
+    matches = list(FIELD.finditer(comment))
     for match, end in zip(matches, [*(m.start() for m in matches[1:]), None], strict=False):
         is_last = match[1] in _TEXT_FIELDS
         yield match[1], comment[match.end() : None if is_last else end].strip()
@@ -116,12 +127,14 @@ def _tree(lines: list[str]) -> penman.Tree:
     return found[0]
 
 
-def _graph(name: str, fields: dict[str, str], tree: penman.Tree) -> Graph:
+def _graph(name: str, fields: Fields, tree: penman.Tree) -> Graph:
     nodes, edges, metadata = trees.content(tree.node)
     text, tokens = _text(fields, needs_tokens=trees.ALIGNMENTS in metadata)
     graph = Graph(name, text, "amr", nodes, edges, (0,) if nodes else (), tokens)
-    has_links = any(name == "lnk" for node in nodes for name, _ in node.properties)
-    if fields.get("framework") == "eds" or has_links:
+    names = {name for node in nodes for name, _ in node.properties}
+    if fields.get("framework") != "eds" and _is_dmrs(graph, names):
+        return _from_dmrs(tree, name, text)
+    if fields.get("framework") == "eds" or "lnk" in names:
         return eds.from_attributes(graph)
     spelling = _spell(tree.node, None)
     _last_read.clear()
@@ -130,8 +143,30 @@ def _graph(name: str, fields: dict[str, str], tree: penman.Tree) -> Graph:
     return replace(graph, id=shared_task_id(name), metadata=metadata)
 
 
-def _text(fields: dict[str, str], needs_tokens: bool) -> tuple[str | None, tuple[Token, ...]]:
-    text, forms = fields.get("snt"), fields.get("tok", "").split()
+def _is_dmrs(graph: Graph, properties: set[str]) -> bool:
+    roles = (edge.normal or edge.label or "" for edge in graph.edges)
+    return "cvarsort" in properties or "lnk" in properties and any(map(_DMRS_ROLE.fullmatch, roles))
+
+
+def _from_dmrs(tree: penman.Tree, graph_id: str, text: str | None) -> Graph:
+    from delphin.codecs import dmrspenman
+
+    try:
+        dmrs = dmrspenman.from_triples(penman.interpret(tree).triples)
+    except (KeyError, ValueError):
+        cause = 'broken DMRS: it has links such as :ARG1-NEQ, and anchors such as :lnk "<0:4>"'
+        raise InputError(cause) from None
+    for node in dmrs.nodes:
+        if not node.predicate:
+            raise InputError("broken DMRS: a node has no predicate")
+        node.predicate = trees.unquote(node.predicate)
+        node.properties = {name.upper(): value for name, value in node.properties.items()}
+    return meaning.plain(full_graphs.from_dmrs(dmrs, graph_id, text))
+
+
+def _text(fields: Fields, needs_tokens: bool) -> tuple[str | None, tuple[Token, ...]]:
+    text = str(fields["snt"]) if "snt" in fields else None
+    forms = str(fields.get("tok", "")).split()
     if not forms:
         return text, ()
     if text and (tokens := anchoring.locate(forms, text)):
@@ -140,9 +175,15 @@ def _text(fields: dict[str, str], needs_tokens: bool) -> tuple[str | None, tuple
 
 
 def encode(graph: Graph) -> str:
-    tree = _to_tree(graph)
-    comments = "".join(_comments(key, value) for key, value in tree.metadata.items())
-    return comments + _spell(tree.node, _INDENT) + "\n\n"
+    fields, tree = _to_tree(graph)
+    comments = "".join(_comments(key, value) for key, value in _stated(fields))
+    return comments + _spell(tree, _INDENT) + "\n\n"
+
+
+def _stated(fields: Fields) -> Iterator[tuple[str, str]]:
+    for key, values in fields.items():
+        for value in values if isinstance(values, list) else [values]:
+            yield key, str(value)
 
 
 def _spell(tree: trees.Tree, indent: int | None) -> str:
@@ -152,8 +193,10 @@ def _spell(tree: trees.Tree, indent: int | None) -> str:
 def _comments(key: str, value: str) -> str:
     plain = " ".join(value.replace("\0", " ").splitlines()).strip()
     if key not in _TEXT_FIELDS:
-        plain = _FIELD.sub(lambda match: ": " + match[0][1:], plain)
-    comment = f"# ::{key} {plain}".rstrip() + "\n"
+        plain = FIELD.sub(lambda match: ": " + match[0][1:], plain)
+    # Aligners such as JAMR part all the columns of `::node` by tabs, the first included.
+    space = "\t" if key in _TABULAR_FIELDS and "\t" in plain else " "
+    comment = f"# ::{key}{space}{plain}".rstrip() + "\n"
     if plain == value and "::" not in value:
         return comment
     exact = trees.quote(value).replace("::", r"\u003a\u003a")
@@ -162,10 +205,12 @@ def _comments(key: str, value: str) -> str:
 
 def to_penman(graph: Graph) -> penman.Graph:
     """Raises `ValueError` if PENMAN cannot hold the graph."""
-    return penman.interpret(_to_tree(graph))
+    fields, tree = _to_tree(graph)
+    return penman.interpret(penman.Tree(tree, dict(_stated(fields))))
 
 
-def _to_tree(graph: Graph) -> penman.Tree:
+def _to_tree(graph: Graph) -> tuple[Fields, trees.Tree]:
+    fields: Fields
     capacity.check_framework("penman", graph.framework)
     if graph.framework == "eds":
         fields, tree = {"id": graph.id, "framework": "eds"}, trees.layout(eds.to_attributes(graph))
@@ -177,14 +222,14 @@ def _to_tree(graph: Graph) -> penman.Tree:
             fields["snt"] = graph.input
         if graph.tokens:
             fields["tok"] = " ".join("".join(token.form.split()) for token in graph.tokens)
-    return penman.Tree(tree, fields)
+    return fields, tree
 
 
-def _as_read(graph: Graph) -> tuple[dict[str, str], trees.Tree]:
+def _as_read(graph: Graph) -> tuple[Fields, trees.Tree]:
     """The fields and the tree that an AMR came with, as far as they still describe it."""
     layout = graph.metadata.get(LAYOUT, {"fields": {}})
     try:
-        fields = {"id": graph.id} | {key: str(value) for key, value in layout["fields"].items()}
+        fields: Fields = {"id": graph.id, **layout["fields"]}
         spelling = str(layout.get("tree", "()"))
         tree = _last_read.get(spelling) or _tree([spelling]).node
         nodes, edges, metadata = trees.content(tree)
@@ -193,7 +238,7 @@ def _as_read(graph: Graph) -> tuple[dict[str, str], trees.Tree]:
     for key in fields:
         if key.split() != [key]:
             raise ValueError(f"{key[:40]!r} cannot name a field")
-    if shared_task_id(fields["id"]) != graph.id:
+    if shared_task_id(str(fields["id"])) != graph.id:
         fields["id"] = graph.id
     annotations = {k: v for k, v in graph.metadata.items() if k in (trees.ALIGNMENTS, trees.WIKI)}
     if (nodes, edges, (0,), metadata) == (graph.nodes, graph.edges, graph.tops, annotations):

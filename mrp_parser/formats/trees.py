@@ -68,12 +68,10 @@ def content(tree: Tree) -> Content:
     """What a tree says. Raises `InputError` with only the cause."""
     if tree[0] is None:
         return Content((), (), {})
-    definitions = list(_definitions(tree))
-    ids = {variable: index for index, (variable, _) in enumerate(definitions)}
+    definitions = _definitions(tree)
+    ids = {variable: index for index, variable in enumerate(definitions)}
     nodes, edges, alignments, wiki = [], [], [], {}
-    for index, (variable, branches) in enumerate(definitions):
-        if ids[variable] != index:
-            raise InputError(f"the variable {str(variable)[:40]!r} is defined twice")
+    for index, (variable, branches) in enumerate(definitions.items()):
         label, properties = None, []
         aligned: dict[str, Any] = {}
         for role, target in branches:
@@ -82,6 +80,8 @@ def content(tree: Tree) -> Content:
                 raise InputError(f"a concept, role or value is missing at {role[:40]!r}")
             atom, tokens = _unmarked(target if isinstance(target, str) else target[0])
             if role == "/":
+                if label is not None:
+                    raise InputError(f"the variable {variable[:40]!r} is defined twice")
                 label = unquote(atom)
                 aligned |= {"label": tokens} if tokens else {}
             elif atom in ids:
@@ -99,7 +99,9 @@ def content(tree: Tree) -> Content:
     return Content(tuple(nodes), tuple(edges), metadata)
 
 
-def _definitions(top: Tree) -> Iterator[Tree]:
+def _definitions(top: Tree) -> dict[str, list[tuple[str, Any]]]:
+    """Each variable's branches, from all its brackets: `(c)` may refer to `(c / cat)`."""
+    definitions: dict[str, list[tuple[str, Any]]] = {}
     stack = [(top, 1)]
     while stack:
         tree, depth = stack.pop()
@@ -107,8 +109,9 @@ def _definitions(top: Tree) -> Iterator[Tree]:
             raise InputError(TOO_DEEP)
         if tree[0] is None:
             raise InputError("a node has no variable")
-        yield tree
+        definitions.setdefault(tree[0], []).extend(tree[1])
         stack += [(below, depth + 1) for _, below in tree[1][::-1] if isinstance(below, tuple)]
+    return definitions
 
 
 def _unmarked(target: str) -> tuple[str, list[int]]:

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import penman
 import pytest
-from delphin.codecs import edspenman
+from delphin.codecs import dmrspenman, edspenman, simpledmrs
 from format_samples import AMR, OWLS, facts
 from hypothesis import given
 from hypothesis import strategies as st
@@ -115,6 +115,57 @@ def test_a_broken_graph_is_refused_whole_and_the_next_is_read(tmp_path, tree, me
     with pytest.raises(InputError, match=f"in.amr:{message}"):
         bad.graph()
     assert good.graph().id == "y"
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        ["(a / b :r", "(c / d)", "(e / f)"],
+        ["(a / b :r (c / d)\n   (e / f))", "(g / h)"],
+        ["(a / b :r\n(c / d :r\n(e / f)) :r\n(g / h))", "(i / j)"],
+        ["(a / b :r\n   (c / d)\n   :r\n   (e / f))", "(g / h)"],
+        ['(a / b :r "("', "(c / d))", "(e / f)"],
+        ["(a / b)", "FAILED", "(c / d :r (e / f)", "(g / h)"],
+    ],
+)
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_each_graph_is_one_item_whatever_is_broken(tmp_path, blocks, gap):
+    text = gap.join(blocks)
+    (tmp_path / "in.amr").write_text(text)
+    found = [(record.line, record.text) for record in formats.records(tmp_path / "in.amr")]
+    assert found == [(text[: text.index(block)].count("\n") + 1, block) for block in blocks]
+
+
+def test_a_repeated_field_keeps_all_its_lines(load):
+    text = "# ::id 1\n# ::node\t0\tnap-01\t1-2\n# ::node\t0.0\tcat\t0-1\n(n / nap-01)\n\n"
+    assert spelt(load(".mrp", mrp.encode(load(".amr", text)[0]))[0]) == text
+
+
+def test_a_reference_may_stand_in_brackets(load):
+    plain = "(w / want-01 :ARG0 (c / cat) :ARG1 (n / nap-01 :ARG0 c))"
+    assert load(".amr", plain.replace(" c)", " (c))")) == load(".amr", plain)
+
+
+def test_a_constant_may_begin_with_a_hash(load):
+    [graph] = load(".amr", '(t / tag :value #win :op1 "a :b #c") # a remark (')
+    assert graph.nodes[0].properties == (("value", "#win"), ("op1", "a :b #c"))
+    assert load(".amr", spelt(graph)) == [graph]
+
+
+def test_a_dmrs_in_penman_is_the_same_as_in_its_own_format(load):
+    native = """dmrs { [top=10000 index=10000] 10000 [_nap_v_1<5:9> e TENSE=past];
+        10001 [named<0:4>("Cats") x NUM=pl]; 10002 [proper_q<0:4>];
+        10000:ARG1/NEQ -> 10001; 10002:RSTR/H -> 10001; }"""
+    [expected] = load(".dmrs", native)
+    [graph] = load(".penman", dmrspenman.encode(simpledmrs.decode(native)))
+    assert (graph, graph.additions) == (expected, expected.additions)
+    assert [edge.label for edge in graph.edges] == ["ARG1", "BV"]
+
+
+def test_umr_is_refused_once_and_by_name(tmp_path):
+    (tmp_path / "in.umr").write_text("# :: snt1\nIndex: 1\nWords: Hi\n\n(s1h / hi)\n")
+    with pytest.raises(InputError, match="in.umr:1: is UMR"):
+        next(formats.records(tmp_path / "in.umr"))
 
 
 def test_every_hard_sentence_survives_as_snt(load, fixtures):
