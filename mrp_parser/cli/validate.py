@@ -49,6 +49,8 @@ def _errors(
     causes = validation.problems(graph)
     if record.parse is formats.mrp.parse_line:
         causes += validation.stamp_problems(graph)
+        if graph.framework == "sdp":
+            causes.append('"sdp" is no framework of MRP; convert --framework names one, such as dm')
     if grammar and graph.framework == "eds":
         causes += conformance.problems(graph, grammar)
     elif grammar:

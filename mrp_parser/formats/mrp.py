@@ -9,14 +9,15 @@ Both years' spellings are read, and that of 2020 is written. A null counts as an
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from sys import intern
 from typing import Any
 
 from mrp_parser.errors import InputError
-from mrp_parser.formats import strict_json
+from mrp_parser.formats import sdp, strict_json
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.record import Record
 from mrp_parser.graphs import validation
@@ -78,7 +79,7 @@ def to_json(graph: Graph) -> Json:
     obj = {
         "id": graph.id,
         "flavor": validation.FLAVORS.get(graph.framework or "", metadata.get("flavor")),
-        "framework": graph.framework,
+        "framework": _named(graph) or graph.framework,
         "version": metadata.get("version", VERSION),
         "time": time if validation.is_time(time) else date.today().isoformat(),
     }
@@ -90,6 +91,37 @@ def to_json(graph: Graph) -> Json:
         obj["nodes"] = [_node_to_json(node) for node in graph.nodes]
         obj["edges"] = [_edge_to_json(edge) for edge in graph.edges]
     return {key: value for key, value in obj.items() if value is not None}
+
+
+def with_frameworks(
+    graphs: Iterable[Graph], warn: Callable[[str], object], may_wait: bool
+) -> Iterator[Graph]:
+    """Give graphs from SDP the framework that their labels show, since mtool knows no "sdp".
+
+    One whose labels show none takes that of its neighbours; of later ones only if it `may_wait`.
+    """
+    framework, waiting, is_unnamed = None, list[Graph](), False
+
+    def released() -> Iterator[Graph]:
+        nonlocal is_unnamed
+        for graph in waiting:
+            is_sdp = graph.framework == "sdp"
+            is_unnamed |= is_sdp and not framework
+            yield replace(graph, framework=framework) if is_sdp and framework else graph
+        waiting.clear()
+
+    for graph in graphs:
+        waiting.append(graph)
+        framework = _named(graph) or framework
+        if framework or graph.framework != "sdp" or not may_wait:
+            yield from released()
+    yield from released()
+    if is_unnamed:
+        warn('mtool rejects the framework "sdp"; convert --framework says which it is, such as dm')
+
+
+def _named(graph: Graph) -> str | None:
+    return sdp.framework_by_labels(graph) if graph.framework == "sdp" else None
 
 
 def _leading_id(text: str) -> str | None:
@@ -159,18 +191,22 @@ def _node(obj: Json, numbers: dict[str | int, int] | None) -> Node:
 
 def _edge(obj: Json, numbers: dict[str | int, int] | None) -> Edge:
     source, target = obj.get("source"), obj.get("target")
-    # In 2019, an edge's attributes were called properties.
-    names = "attributes" if obj.get("properties") is None or obj.get("attributes") else "properties"
     try:
         return Edge(
             _node_id(source, "source", numbers),
             _node_id(target, "target", numbers),
             _string(obj, "label") or None,  # the official scorer takes "" for no label
-            _named_values(obj, names),
+            _named_values(obj, attributes_key(obj)),
             _string(obj, "normal"),
         )
     except InputError as error:
         raise InputError(f"edge {_show(source)} -> {_show(target)}: {error.cause}") from None
+
+
+def attributes_key(edge: Json) -> str:
+    """In 2019, an edge's attributes were called properties."""
+    is_current = edge.get("properties") is None or edge.get("attributes")
+    return "attributes" if is_current else "properties"
 
 
 def _token(obj: Json) -> Token:
