@@ -179,6 +179,8 @@ def write(
         results = profile_output.Results(skeleton)
         rows = _encoded(graphs, name, path, on_error, warn, results.encode)
         return results.write((row for _, row in rows), path)
+    if name == "mrp":
+        graphs = mrp.with_frameworks(graphs, warn, may_wait=path != files.STANDARD_STREAM)
     encoded = _encoded(graphs, name, path, on_error, warn, _encoder(name))
     if name in pictures.FORMATS:
         return pictures.write(encoded, path, name)

@@ -215,6 +215,8 @@ def test_the_official_samples_round_trip(mrp_data, tmp_path, source, format):
     formats.write(graphs, tmp_path / "out", format, on_error=refused.append)
     assert all("needs a connected graph" in error.cause for error in refused)
     kept = [graph for graph in graphs if graph.id not in {error.graph_id for error in refused}]
+    if (source, format) == ("dm/wsj.sdp", "mrp"):
+        kept = [replace(graph, framework="dm") for graph in kept]
     assert list(map(facts, formats.read(tmp_path / "out", format))) == list(map(facts, kept))
 
 
