@@ -1,5 +1,6 @@
 """The functions that `mrp_parser` offers."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -13,6 +14,7 @@ from mrp_parser.graphs.graph import Graph
 from mrp_parser.parsing import loading
 from mrp_parser.parsing.precisions import Precision
 from mrp_parser.parsing.settings import Settings
+from mrp_parser.scoring.reading import GraphFile
 
 if TYPE_CHECKING:
     from mrp_parser.parsing.parser import Parser
@@ -63,14 +65,30 @@ def score(
     system: StrPath | Graph | Iterable[Graph],
     metric: str = "mrp",
     framework: str | None = None,
+    on_error: OnError | None = None,
 ) -> scoring.Score:
-    """Compare two files, corpora or graphs. The result's `total.f1` is the usual figure."""
+    """Compare two files, corpora or graphs. The result's `total.f1` is the usual figure.
+
+    An item that cannot be scored raises `InputError`, unless `on_error` takes that. Whatever else
+    bears on the figure, such as graphs without a partner, is logged as a warning.
+    """
     if isinstance(gold, Graph) and isinstance(system, Graph):
         system = replace(system, id=gold.id)  # they are a pair, whatever they are called
-    return scoring.score(_graphs(gold), _graphs(system), metric, framework)
+    wanted, found = _graphs(gold, on_error, False), _graphs(system, on_error, True)
+    if isinstance(found, GraphFile):
+        result = scoring.score(wanted, found, metric, framework, found.refuse)
+        warnings = [*found.warnings(), *result.warnings(found.path)]
+    else:
+        result = scoring.score(wanted, found, metric, framework, on_error)
+        warnings = list(result.warnings("the system's graphs"))
+    for message in warnings:
+        logging.getLogger(__name__).warning(message)
+    return result
 
 
-def _graphs(corpus: StrPath | Graph | Iterable[Graph]) -> Iterable[Graph]:
+def _graphs(
+    corpus: StrPath | Graph | Iterable[Graph], on_error: OnError | None, is_system: bool
+) -> Iterable[Graph | None]:
     if isinstance(corpus, str | os.PathLike):
-        return map(formats.Record.graph, formats.graph_records(os.path.expanduser(corpus)))
+        return GraphFile(os.path.expanduser(corpus), None, on_error, is_system=is_system)
     return [corpus] if isinstance(corpus, Graph) else corpus

@@ -29,10 +29,13 @@ def run(args: argparse.Namespace) -> int:
     if format := formats.format_by_suffix(args.output):
         raise UsageError(f"{args.output}: the suffix means {format}, but the report is .html")
     with files.output(args.output) as stream:
-        gold, system = inputs.read(args.gold), inputs.read(args.system)
-        analysis = report.analyse(gold, system, args.framework, inputs.blame_latest)
-        score.warn(analysis, args.system)
-        page = report.page(analysis, args.gold, args.system, args.pictures, inputs.errors, _cores())
+        gold = inputs.open(args.gold, is_system=False)
+        system = inputs.open(args.system, is_system=True)
+        analysis = report.analyse(gold, system, args.framework, system.refuse)
+        score.warn(analysis, system)
+        page = report.page(
+            analysis, args.gold, args.system, args.pictures, inputs.errors, _cores(), system.faults
+        )
         stream.write(page.encode())
     return common.status(inputs)
 

@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from mrp_parser import formats, scoring
@@ -11,11 +11,10 @@ from mrp_parser.errors import InputError, UsageError
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.files import STANDARD_STREAM
-from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.corpus import ALL
-from mrp_parser.scoring.pairs import Mismatches
+from mrp_parser.scoring.pairs import Pairing
+from mrp_parser.scoring.reading import GraphFile
 
-_IDS_SHOWN = 10
 _POOLED = "all frameworks"
 
 
@@ -34,13 +33,8 @@ class Inputs(BadItems):
         super().add(error)
         self.errors.append(error)
 
-    def read(self, path: str) -> Iterator[Graph]:
-        graph = None
-        records = formats.graph_records(path, self._formats.get(path))
-        for graph in self.graphs(map(formats.Record.outcome, records)):
-            yield graph
-        if graph is None:
-            raise InputError("has no good graphs", path)
+    def open(self, path: str, *, is_system: bool) -> GraphFile:
+        return GraphFile(path, self._formats.get(path), self.add, is_system=is_system)
 
 
 def _needs_format(path: str) -> bool:
@@ -70,12 +64,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     other = [] if args.against is None else [args.against]
     inputs = Inputs(args.input_format, STANDARD_STREAM, args.gold, args.system, *other)
-    gold = list(inputs.read(args.gold))
+    gold = list(inputs.open(args.gold, is_system=False))
 
     def scored(path: str) -> scoring.Score:
-        system = inputs.read(path)
-        result = scoring.score(gold, system, args.metric, args.framework, inputs.blame_latest)
-        warn(result, path)
+        system = inputs.open(path, is_system=True)
+        result = scoring.score(gold, system, args.metric, args.framework, system.refuse)
+        warn(result, system)
         return result
 
     score = scored(args.system)
@@ -88,17 +82,9 @@ def run(args: argparse.Namespace) -> int:
     return common.status(inputs)
 
 
-def warn(notes: Mismatches, path: str) -> None:
-    for ids, what in (
-        (notes.missing, f"missing from {path}, scored as empty"),
-        (notes.surplus, f"surplus in {path}, ignored"),
-        (notes.repeated, "repeated, scored only the first time"),
-        (notes.other_text, "with another text than the gold one, so anchors may not match"),
-    ):
-        if ids:
-            shown = ", ".join(ids[:_IDS_SHOWN]) + (", ..." if len(ids) > _IDS_SHOWN else "")
-            count = common.counted(len(ids), "graph")
-            common.warn(f"{count} {what}: {shown}")
+def warn(pairing: Pairing, system: GraphFile) -> None:
+    for message in *system.warnings(), *pairing.warnings(system.path):
+        common.warn(message)
 
 
 def _parts(score: scoring.Score) -> dict[str, scoring.Score]:

@@ -1,7 +1,7 @@
 """What the report says of a corpus: counts in several groupings, and each sentence's mistakes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from mrp_parser.graphs.graph import OTHER_NAMES, Graph
 from mrp_parser.report.differences import Mistake, mistakes, sides
 from mrp_parser.scoring import Counts, Score, mrp
 from mrp_parser.scoring.corpus import add_unless_too_large
-from mrp_parser.scoring.pairs import Mismatches, on_gold_text, pair_off
+from mrp_parser.scoring.pairs import Pairing, on_gold_text, pair_off
 
 # What each framework's literature reports, beside the MRP metric.
 _OWN_METRIC: dict[str | None, str] = {
@@ -89,13 +89,19 @@ class Section:
 
 
 @dataclass(slots=True)
-class Analysis(Mismatches):
+class Analysis(Pairing):
     sections: dict[str | None, Section] = field(default_factory=dict)
+
+    def warnings(self, system: str) -> Iterator[str]:
+        yield from Pairing.warnings(self, system)
+        for section in self.sections.values():
+            for metric, score in section.scores.items():
+                yield from (f"{metric}: {message}" for message in score.search_warnings())
 
 
 def analyse(
-    gold: Iterable[Graph],
-    system: Iterable[Graph],
+    gold: Iterable[Graph | None],
+    system: Iterable[Graph | None],
     framework: str | None = None,
     on_error: OnError | None = None,
 ) -> Analysis:

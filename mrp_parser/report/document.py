@@ -27,6 +27,7 @@ def page(
     pictures: int = PICTURES,
     bad_items: Sequence[InputError] = (),
     processes: int = 1,
+    faults: Sequence[InputError] = (),
 ) -> str:
     """The HTML. The worst `pictures` sentences are drawn, and all have their mistakes listed."""
     from tqdm import tqdm
@@ -40,8 +41,10 @@ def page(
     data = {
         "gold": gold_name,
         "system": system_name,
+        "pairedBy": analysis.paired_by,
         "notes": {
             "Bad items, left out": list(map(str, bad_items)),
+            "Malformed, but scored": list(map(str, faults)),
             "Missing from the system's file, scored as empty": analysis.missing,
             "Only in the system's file, ignored": analysis.surplus,
             "Repeated, scored only the first time": analysis.repeated,
@@ -77,6 +80,7 @@ def _section(name: str, section: Section, drawn: dict[int, str]) -> dict[str, An
             {
                 "id": sentence.gold.id,
                 "text": sentence.text,
+                "sameText": sentence.gold.input == sentence.system.input,
                 "group": sentence.length_group,
                 "counts": _numbers(sentence.counts),
                 "mistakes": sentence.mistakes,
@@ -93,7 +97,7 @@ def _score(metric: str, score: Score) -> dict[str, Any]:
         "headline": score.metric.headline,
         "total": _numbers(score.total),
         "kinds": [(kind, _numbers(c)) for kind, c in score.counts.items() if c.gold or c.system],
-        "inexact": score.pairs - score.exact,
+        "inexact": len(score.inexact),
     }
 
 

@@ -4,28 +4,26 @@
     labeled (LAS)     and with its relation, less any subtype: `nmod` for `nmod:poss`
     enhanced (ELAS)   each enhanced dependency, with its whole label
 
-A word is known by its place in the text, so the two sides may tokenize differently. With
+Words are aligned by their places in the text, so the two sides may tokenize differently. With
 the same tokens, F1 is the usual accuracy. Punctuation counts.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
 
 from mrp_parser.errors import InputError
 from mrp_parser.graphs import dependencies
 from mrp_parser.graphs.dependencies import Dependency
 from mrp_parser.graphs.graph import Graph, same_framework
 from mrp_parser.scoring.metric import Comparison, Metric, compare_sets
-from mrp_parser.scoring.normalization import word_places
+from mrp_parser.scoring.word_alignment import aligned_words
 
 
-def _tuples(graph: Graph) -> dict[str, set[Hashable]]:
-    places, seen = word_places(graph, trim=False), Counter[Hashable]()
+def _tuples(graph: Graph, gold_words: Mapping[int, int]) -> dict[str, set[Hashable]]:
+    """A word goes by the id of the gold word that it is, or else by a name that none has."""
     names: dict[int | None, Hashable] = {None: None}
     for word in dependencies.words(graph):
-        # The words of a token such as French "du" share its place.
-        seen[places[word.id]] += 1
-        names[word.id] = places[word.id], seen[places[word.id]]
+        names[word.id] = gold_words.get(word.id, ("unaligned", word.id))
     basic = [
         (names.get(head, head), names.get(word, word), (label or "").partition(":")[0])
         for head, word, label in dependencies.basic(graph)
@@ -59,7 +57,8 @@ def _match(gold: Graph, system: Graph) -> Comparison:
     if gold.nodes and not same_framework(gold.framework, "ud"):
         cause = f"attachment scores are for Universal Dependencies, not for {gold.framework}"
         raise InputError(cause, graph_id=gold.id)
-    return compare_sets(_tuples(gold), _tuples(system))
+    themselves = {word.id: word.id for word in gold.nodes}
+    return compare_sets(_tuples(gold, themselves), _tuples(system, aligned_words(gold, system)))
 
 
 LAS = Metric(("unlabeled", "labeled", "enhanced"), _match, headline="labeled")

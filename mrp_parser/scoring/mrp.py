@@ -44,10 +44,10 @@ class Matching(NamedTuple):
     system: list[Fact]
     best: Correspondence
 
-    def comparison(self) -> Comparison:
+    def comparison(self, kinds: tuple[str, ...] = KINDS) -> Comparison:
         sides = self.gold, self.system, self.best.shared
         tallies = [Counter(fact.kind for fact in side) for side in sides]
-        counts = {kind: Counts(*(tally[kind] for tally in tallies)) for kind in KINDS}
+        counts = {kind: Counts(*(tally[kind] for tally in tallies)) for kind in kinds}
         return Comparison(counts, self.best.exact)
 
 

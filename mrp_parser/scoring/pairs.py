@@ -1,98 +1,92 @@
-"""Pair the graphs of two corpora by language, framework and id."""
+"""Pair the graphs of two corpora: by id where the ids agree, and otherwise by text or order."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import product, starmap
+from itertools import product
+from typing import Literal
 
 from mrp_parser.errors import InputError, MrpParserError
-from mrp_parser.graphs import meaning
+from mrp_parser.formats import penman
 from mrp_parser.graphs.graph import OTHER_NAMES, Graph, same_framework
+from mrp_parser.scoring import resegmentation
 from mrp_parser.scoring.realignment import realigned, same_text
+from mrp_parser.scoring.shapes import common_view
 
 Key = tuple[str, str | None, str]
+Method = Literal["id", "text", "order"]
+Corpus = list[Graph | None]  # None stands for an item that could not be read
+Partners = dict[int, int]  # a place in the gold corpus for each paired place in the system's
+
+_IDS_SHOWN = 10
 
 
 @dataclass(slots=True)
-class Mismatches:
-    """The ids of graphs that did not pair off cleanly, with the framework if there are several."""
+class Pairing:
+    """How graphs were paired, and the ids of those that did not pair off cleanly."""
 
+    paired_by: Method = "id"
     missing: list[str] = field(default_factory=list)  # only in gold: scored against nothing
     surplus: list[str] = field(default_factory=list)  # only in the system's: ignored
     repeated: list[str] = field(default_factory=list)  # again in either: the first is scored
     other_text: list[str] = field(default_factory=list)  # scored, though the texts differ
 
+    def warnings(self, system: str) -> Iterator[str]:
+        """What a user should know before trusting the score. `system` names that corpus."""
+        if self.paired_by != "id":
+            yield f"{system}: paired with the gold graphs by {self.paired_by}, not by id"
+        yield from listed(self.missing, f"missing from {system}, scored as empty")
+        yield from listed(self.surplus, f"surplus in {system}, ignored")
+        yield from listed(self.repeated, "repeated, scored only the first time")
+        other = "with another text than the gold one, so anchors may not match"
+        yield from listed(self.other_text, other)
+
+
+def listed(ids: list[str], what: str) -> Iterator[str]:
+    """A line about these graphs, if there are any."""
+    if ids:
+        shown = ", ".join(ids[:_IDS_SHOWN]) + ", ..." * (len(ids) > _IDS_SHOWN)
+        yield f"{len(ids):,} graph{'s' * (len(ids) > 1)} {what}: {shown}"
+
 
 def pair_off(
-    gold: Iterable[Graph], system: Iterable[Graph], notes: Mismatches, framework: str | None = None
+    gold: Iterable[Graph | None],
+    system: Iterable[Graph | None],
+    notes: Pairing,
+    framework: str | None = None,
 ) -> Iterator[tuple[Graph, Graph]]:
     """Each gold graph (of `framework`, if given) with the system's, or else with an empty one."""
-    unpaired: dict[Key, Graph] = {}
-    repeated: dict[Key, Graph] = {}
-    present = set()
-    for graph in gold:
-        present.add(graph.framework)
-        if _is_wanted(graph, framework):
-            (repeated if key_of(graph) in unpaired else unpaired)[key_of(graph)] = graph
-    if not present:
-        raise MrpParserError("there is no gold graph")
-    if not unpaired:
-        cause = f"no gold graph has the framework {framework!r}; there are {_names(present)}"
-        raise MrpParserError(cause)
-    frameworks = {graph.framework for graph in unpaired.values()}
+    golds, systems = _chosen(list(gold), list(system), framework)
+    if recut := resegmentation.recut(golds, systems):
+        systems = list(recut)
+        notes.paired_by, partners = "text", _by_order(golds, systems)
+    else:
+        notes.paired_by, partners = _partners(golds, systems)
+    frameworks = _frameworks(golds)
 
     def name(graph: Graph) -> str:
         is_plain = all(same_framework(graph.framework, other) for other in frameworks)
         return graph.id if is_plain else f"{graph.id} ({graph.framework or 'no framework'})"
 
-    shapes, shapeless = _Shapes(unpaired.values()), list[tuple[Graph, Graph]]()
-    seen: set[Key] = set()
-    offered = set()
-    for graph in system:
-        offered.add(graph.framework)
-        if not _is_wanted(graph, framework):
-            continue
-        if (key := key_of(graph)) in seen:
-            repeated[key] = graph
-        elif partner := _take_partner(key, unpaired):
+    gold_repeats = _repeats(golds)
+    system_repeats = _repeats(systems) if notes.paired_by == "id" else {}
+    repeated = {
+        key_of(graph): graph for graph in [*gold_repeats.values(), *system_repeats.values()]
+    }
+    notes.repeated += map(name, repeated.values())
+    unpaired = {place: graph for place, graph in _placed(golds) if place not in gold_repeats}
+    pairs = []
+    for place, graph in _placed(systems):
+        if place in partners and (partner := unpaired.pop(partners[place], None)):
             if partner.input and graph.input and not same_text(partner.input, graph.input):
                 notes.other_text.append(name(graph))
-            if graph.nodes or not (partner.additions or meaning.is_full(partner)):
-                yield shapes.pair(partner, graph)
-            else:
-                shapeless.append((partner, graph))
-        else:
+            pairs.append((partner, graph))
+        elif place not in system_repeats:
             notes.surplus.append(name(graph))
-        seen.add(key)
-    if offered and not any(same_framework(*pair) for pair in product(offered, frameworks)):
-        sides = f"gold has {_names(frameworks)}, and the system {_names(offered)}"
-        raise MrpParserError(f"there is no framework in common: {sides}")
-    yield from starmap(shapes.pair, shapeless)
-    notes.repeated += map(name, repeated.values())
-    for graph in unpaired.values():
-        notes.missing.append(name(graph))
-        yield shapes.pair(graph, Graph(graph.id))
-
-
-class _Shapes:
-    """Brings the EDS graphs of two corpora into a shape that both have; see `graphs.meaning`.
-
-    The shape is that of the corpora, since a graph that is empty or missing shows none. The
-    system's graphs are streamed, so theirs is known only as far as they have been seen.
-    """
-
-    def __init__(self, gold: Iterable[Graph]) -> None:
-        golds = list(gold)
-        self._gold_is_full = any(map(meaning.is_full, golds))
-        self._system_is_full = False
-        self._show_properties = any(map(meaning.shows_properties, golds))
-
-    def pair(self, gold: Graph, system: Graph) -> tuple[Graph, Graph]:
-        self._system_is_full |= meaning.is_full(system)
-        self._show_properties = self._show_properties or meaning.shows_properties(system)
-        if self._gold_is_full and self._system_is_full:
-            return gold, system
-        view = meaning.with_properties if self._show_properties else meaning.plain
-        return view(gold), view(system)
+    notes.missing += map(name, unpaired.values())
+    pairs += [(graph, Graph(graph.id)) for graph in unpaired.values()]
+    view = common_view([pair[0] for pair in pairs], [pair[1] for pair in pairs])
+    return ((view(wanted), view(found)) for wanted, found in pairs)
 
 
 def on_gold_text(gold: Graph, system: Graph) -> Graph:
@@ -107,20 +101,122 @@ def key_of(graph: Graph) -> Key:
     return str(graph.metadata.get("language") or "eng"), graph.framework, graph.id
 
 
+def _chosen(gold: Corpus, system: Corpus, framework: str | None) -> tuple[Corpus, Corpus]:
+    """The graphs of `framework`, or all. Raises an error if they cannot be compared."""
+
+    def is_wanted(graph: Graph | None) -> bool:
+        return not (graph and framework) or same_framework(graph.framework, framework.lower())
+
+    if not (present := _frameworks(gold)):
+        raise MrpParserError("there is no gold graph")
+    gold = list(filter(is_wanted, gold))
+    if not (wanted := _frameworks(gold)):
+        cause = f"no gold graph has the framework {framework!r}; there are {_names(present)}"
+        raise MrpParserError(cause)
+    offered = _frameworks(system)
+    if offered and not any(same_framework(*pair) for pair in product(offered, wanted)):
+        sides = f"gold has {_names(wanted)}, and the system {_names(offered)}"
+        raise MrpParserError(f"there is no framework in common: {sides}")
+    return gold, list(filter(is_wanted, system))
+
+
+def _partners(gold: Corpus, system: Corpus) -> tuple[Method, Partners]:
+    if not any(system):
+        return "id", {}
+    by_id = {} if _ids_are_only_places(gold, system) else _by_key(gold, system, key_of)
+    doubtful = _differing_texts(by_id, gold, system)
+    if by_id and not doubtful:
+        return "id", by_id
+
+    # A parser may respell some texts, so ids and order hold unless the texts pair more graphs.
+    by_text, by_order = _by_key(gold, system, _text_key), _by_order(gold, system)
+    if by_id and len(by_id) - len(doubtful) >= len(by_text):
+        return "id", by_id
+    agreeing = len(by_order) - len(_differing_texts(by_order, gold, system))
+    if agreeing >= max(len(by_text), 1):
+        return "order", by_order
+    if by_text:
+        return "text", by_text
+    if len(gold) == len(system):
+        raise MrpParserError("no graphs can be paired: the two sides share no id and no text")
+    raise MrpParserError(
+        "no graphs can be paired: the two sides share no id and no text, and order cannot tell, "
+        f"since gold has {len(gold):,} and the system {len(system):,}"
+    )
+
+
+def _ids_are_only_places(gold: Corpus, system: Corpus) -> bool:
+    """Readers and parsers number unnamed graphs from 1, which some gold ids may equal by chance."""
+    if any(all(map(penman.is_unnamed, filter(None, side))) for side in (gold, system)):
+        return True
+    places = {str(place + 1) for place in range(len(gold))}
+    is_numbered = all(graph.id == str(place + 1) for place, graph in _placed(system))
+    has_other_ids = any(graph.id not in places for graph in gold if graph)
+    return is_numbered and has_other_ids and len(gold) == len(system)
+
+
+def _by_key(gold: Corpus, system: Corpus, key: Callable[[Graph], Key | None]) -> Partners:
+    """Graphs with equal keys pair in their order."""
+    waiting: dict[Key | None, deque[int]] = defaultdict(deque)
+    for place, graph in _placed(gold):
+        waiting[key(graph)].append(place)
+    partners = {}
+    for place, graph in _placed(system):
+        if (own := key(graph)) is None:
+            continue
+        others = [(own[0], name, own[2]) for name in OTHER_NAMES.get(graph.framework, ())]
+        found = [own] if waiting.get(own) else list(filter(waiting.get, others))
+        if len(found) > 1:
+            names = " or ".join(str(name) for _, name, _ in found)
+            cause = f"it could be {names}, which SDP does not say; pick one with --framework"
+            raise InputError(cause, graph_id=graph.id)
+        if found:
+            partners[place] = waiting[found[0]].popleft()
+    return partners
+
+
+def _by_order(gold: Corpus, system: Corpus) -> Partners:
+    if len(gold) != len(system):
+        return {}
+    return {
+        place: place
+        for place, (wanted, found) in enumerate(zip(gold, system, strict=True))
+        if wanted and found and same_framework(wanted.framework, found.framework)
+    }
+
+
+def _text_key(graph: Graph) -> Key | None:
+    return (*key_of(graph)[:2], _letters(graph.input)) if graph.input else None
+
+
+def _letters(text: str) -> str:
+    """What stays of a text when a parser tokenizes it or folds its case."""
+    return "".join(filter(str.isalnum, text.casefold())) or "".join(text.split())
+
+
+def _differing_texts(partners: Partners, gold: Corpus, system: Corpus) -> list[int]:
+    """The places of the system's graphs whose partners are of another sentence."""
+
+    def differ(wanted: Graph | None, found: Graph | None) -> bool:
+        first, second = wanted and wanted.input, found and found.input
+        return bool(first and second and first != second and _letters(first) != _letters(second))
+
+    return [place for place, partner in partners.items() if differ(gold[partner], system[place])]
+
+
+def _repeats(corpus: Corpus) -> dict[int, Graph]:
+    """The graphs whose key an earlier one has, by their places."""
+    first: dict[Key, int] = {}
+    return {at: graph for at, graph in _placed(corpus) if first.setdefault(key_of(graph), at) != at}
+
+
+def _placed(corpus: Corpus) -> Iterator[tuple[int, Graph]]:
+    return ((place, graph) for place, graph in enumerate(corpus) if graph)
+
+
+def _frameworks(corpus: Corpus) -> set[str | None]:
+    return {graph.framework for graph in corpus if graph}
+
+
 def _names(frameworks: set[str | None]) -> str:
     return ", ".join(sorted(name or "none" for name in frameworks))
-
-
-def _is_wanted(graph: Graph, framework: str | None) -> bool:
-    return not framework or same_framework(graph.framework, framework.lower())
-
-
-def _take_partner(key: Key, unpaired: dict[Key, Graph]) -> Graph | None:
-    language, framework, graph_id = key
-    keys = [(language, name, graph_id) for name in OTHER_NAMES.get(framework, ())]
-    found = [key] if key in unpaired else [other for other in keys if other in unpaired]
-    if len(found) > 1:
-        names = " or ".join(str(name) for _, name, _ in found)
-        cause = f"it could be {names}, which SDP does not say; pick one with --framework"
-        raise InputError(cause, graph_id=graph_id)
-    return unpaired.pop(found[0]) if found else None

@@ -87,10 +87,11 @@ def test_score_prints_json(run, metric, kind):
 
 
 def test_score_reports_unpaired_graphs_and_succeeds(run):
-    formats.write([replace(OWLS, id="bats")] * 2, "system.mrp")
+    formats.write([OWLS, replace(OWLS, id="mice")], "gold.mrp")
+    formats.write([replace(OWLS, id=name) for name in ("bats", "bats", "mice")], "system.mrp")
     status, out, err = run("score gold.mrp system.mrp --json")
     missing, surplus, repeated = err.splitlines()
-    assert (status, json.loads(out)["all"]["f"]) == (0, 0)
+    assert (status, json.loads(out)["all"]["f"]) == (0, 2 / 3)
     assert "1 graph missing" in missing and missing.endswith("owls")
     assert "1 graph surplus" in surplus and surplus.endswith("bats")
     assert "1 graph repeated" in repeated and repeated.endswith("bats")

@@ -36,7 +36,9 @@ def test_scores_equal_mtools(mrp_data, name, metric):
     case = json.loads((folder / "expected.json").read_text(encoding="utf-8"))[name]
     ours = score(read(folder / case["gold"]), read(folder / case["system"]), metric).to_json()
     official = case["metrics"][metric]["output"]
-    del official["scores"], ours["whole"]
+    del official["scores"], ours["whole"], ours["paired_by"]
+    if metric == "smatch":
+        assert ours.pop("exact") == ours["n"]
     assert dict(flat(ours)) == pytest.approx(dict(flat(official)))
 
 

@@ -63,7 +63,7 @@ def test_each_framework_has_its_share_of_whole_graphs():
 
 def test_edm_reports_no_search():
     keys = score([graph("1")], [graph("1")], "edm").to_json().keys()
-    assert keys == {"n", "whole", "names", "arguments", "tops", "properties", "all"}
+    assert keys == {"n", "paired_by", "whole", "names", "arguments", "tops", "properties", "all"}
 
 
 def test_an_unknown_metric_is_refused_by_name():

@@ -13,7 +13,7 @@ from mrp_parser.graphs.graph import Edge, Graph
 from mrp_parser.scoring import METRICS, Counts, correspondence, score
 
 USUAL = {"mrp": "ucca", "edm": "eds", "sdp": "dm", "ucca": "ucca", "smatch": "amr", "las": "ud"}
-USUAL["ucca_children"] = "ucca"
+USUAL |= {"ucca_children": "ucca", "smatch_package": "amr"}
 
 
 @pytest.fixture(params=METRICS)
@@ -76,8 +76,13 @@ def test_node_ids_do_not_matter(graph, metric):
 
 
 def test_unpaired_graphs_count_and_ids_do_not_collide_across_frameworks(graph, metric):
-    result = score([graph], [replace(graph, framework="ptg"), replace(graph, id="2")], metric)
-    assert result.total == Counts(score([graph], [graph], metric).total.gold, 0, 0)
+    paired = replace(graph, id="3")
+    system = [replace(graph, framework="ptg"), replace(graph, id="2"), paired]
+    result, size = (
+        score([graph, paired], system, metric),
+        score([graph], [graph], metric).total.gold,
+    )
+    assert result.total == Counts(2 * size, size, size)
     assert (result.missing, result.surplus) == (["1"], ["1 (ptg)", "2"])
 
 

@@ -50,7 +50,7 @@ def test_smatch_ties_the_top_to_its_label(owls):
     system = replace(gold, nodes=tuple(node._replace(label="owl") for node in gold.nodes))
     assert score([gold], [system], "mrp").total == Counts(7, 7, 5)
     figures = score([gold], [system], "smatch").to_json()
-    counts = {"n": 1, "whole": 0, "g": 7, "s": 7, "c": 4}
+    counts = {"n": 1, "paired_by": "id", "whole": 0, "exact": 1, "g": 7, "s": 7, "c": 4}
     assert figures == pytest.approx(counts | dict.fromkeys("prf", 4 / 7))
 
 
