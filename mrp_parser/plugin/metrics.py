@@ -14,7 +14,8 @@ from mrp_parser.scoring.mrp import MRP, Matching
 class GraphMetric(Metric):
     """Gives `<name>_f1`, and at the end `<name>_precision`, `_recall`, `_whole` and `_<kind>_f1`.
 
-    `<name>_whole` is the share of graphs without a mistake.
+    `<name>_whole` is the share of graphs without a mistake. `<name>_inexact` counts those whose
+    search stopped early, if there are any.
     """
 
     def __init__(self, name: str) -> None:
@@ -31,6 +32,7 @@ class GraphMetric(Metric):
     @overrides(check_signature=False)
     def get_metric(self, reset: bool) -> dict[str, float]:
         score = self._score
+        inexact = dist_reduce_sum(len(score.inexact)) if reset else 0
         if reset:
             # Once an epoch, so every process takes part equally often.
             _sum_over_processes(score)
@@ -41,6 +43,7 @@ class GraphMetric(Metric):
         if reset:
             figures |= {"precision": score.total.precision, "recall": score.total.recall}
             figures["whole"] = score.share_whole()
+            figures |= {"inexact": inexact} if inexact else {}
             figures |= {
                 f"{kind}_f1": c.f1 for kind, c in score.counts.items() if c.gold or c.system
             }

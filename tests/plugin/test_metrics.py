@@ -26,6 +26,13 @@ def test_the_share_of_whole_graphs_comes_at_the_end(name):
     assert metric.get_metric(reset=True) == {}
 
 
+def test_searches_that_stopped_early_are_counted():
+    metric, found = measured("mrp", [RIGHT]), matching(RIGHT, WRONG)
+    metric.add(RIGHT, WRONG, found._replace(best=found.best._replace(exact=False)))
+    assert metric.get_metric(reset=True)["mrp_inexact"] == 1
+    assert "mrp_inexact" not in measured("mrp", [WRONG]).get_metric(reset=True)
+
+
 @pytest.mark.parametrize(("own", "whole"), [([WRONG], 2 / 4), ([RIGHT], 3 / 4), ([], 2 / 3)])
 def test_processes_with_unequal_parts_count_each_graph_once(monkeypatch, own, whole):
     other = [RIGHT, RIGHT, WRONG]
