@@ -83,12 +83,15 @@ def dot(graph: Graph, marks: Marks = _NO_MARKS, panel: bool = False) -> str:
     # Graphviz keeps the order in which it meets nodes and edges, unless that makes edges cross.
     starts = _starts(graph)
     for node in sorted(graph.nodes, key=lambda node: starts[node.id]):
-        lines.append(f'"{node.id}" [{_node(node, graph.input, marks)}]')
+        name = _naming("node", node.id, marks.nodes)
+        lines.append(f'"{node.id}" [{_node(node, graph.input, marks)}{name}]')
     for top in dict.fromkeys(graph.tops):
         pen = _pen(marks) if top in marks.tops else f'color="{_INK}"'
+        pen += _naming("top", top, marks.tops)
         lines += [f'"top {top}" [shape=point style=invis]', f'"top {top}" -> "{top}" [{pen}]']
     for place, edge in sorted(edges.items(), key=lambda item: starts[item[1].target]):
         pen = " " + _pen(marks) if place in marks.edges else ""
+        pen += _naming("edge", place, marks.edges)
         lines.append(f'"{edge.source}" -> "{edge.target}" [{_edge(edge)}{pen}]')
     return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
@@ -98,7 +101,7 @@ def svg(graph: Graph, marks: Marks = _NO_MARKS, panel: bool = False) -> str:
     picture = _render(dot(graph, marks, panel), "svg").decode()
     # Graphviz's names for the parts would show as tooltips, and its ids would clash in a page.
     picture = re.sub(r"<(?:!--.*-->|title>.*</title>)\n", "", picture)
-    picture = re.sub(r'<g id="\w+"', "<g", picture)
+    picture = re.sub(r'<g id="\w+"', "<g", picture).replace('<g id="mark:', '<g data-mark="')
     return picture[picture.index("<svg") :]
 
 
@@ -157,6 +160,11 @@ def _edge(edge: Edge) -> str:
     notes = [_named(*pair) for pair in edge.attributes if pair not in (ENHANCED, REMOTE)]
     label = clipped(" ".join([edge.label or "", *(f"({note})" for note in notes)]).strip())
     return f"label=< {_escaped(label)} >" + " style=dashed" * bool(edge.attributes)
+
+
+def _naming(kind: str, number: int, marked: Collection[int]) -> str:
+    """A marked part is named in the SVG, as in `data-mark="edge3"`, so that a page can find it."""
+    return f' id="mark:{kind}{number}"' if number in marked else ""
 
 
 def _pen(marks: Marks) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mrp_parser.drawing import Marks, clipped
-from mrp_parser.graphs.graph import Graph
+from mrp_parser.graphs.graph import Anchor, Graph
 from mrp_parser.scoring.facts import Fact, shared_facts
 from mrp_parser.scoring.mrp import Matching
 from mrp_parser.scoring.normalization import fold_values, plain_edge
@@ -22,6 +22,8 @@ class Part(NamedTuple):
     label: str  # what it is counted under: `ARG1`, `carg`
     value: str  # what it can be confused with another by: `ARG1`, `carg: Ann`
     place: str  # the nodes that it is about
+    spans: tuple[Anchor, ...]  # their anchors
+    marks: list[str]  # what shows it in the picture, as `drawing` names that
 
 
 class Mistake(NamedTuple):
@@ -72,7 +74,13 @@ class Side:
             place = self._quote(fact.source)
         else:
             place = self._name(fact.source)
-        return Part(*self.spell(fact), place)
+        spans = tuple(a for node in dict.fromkeys(fact[:2]) for a in self._nodes[node].anchors)
+        return Part(*self.spell(fact), place, spans, self._marks_of(fact))
+
+    def _marks_of(self, fact: Fact) -> list[str]:
+        if fact.kind in ("edges", "attributes"):
+            return [f"edge{place}" for place in self._places[fact]]
+        return [f"{'top' if fact.kind == 'tops' else 'node'}{fact.source}"]
 
     def marks(self) -> Marks:
         facts = defaultdict(list)

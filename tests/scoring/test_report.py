@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from selenium import webdriver
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -192,3 +193,75 @@ def test_the_page_in_a_browser(browser, owls, tmp_path):
     assert browser.execute_script("return [window.hit, document.images.length]") == [None, 0]
     assert browser.execute_script("return performance.getEntriesByType('resource')") == []
     assert browser.get_log("browser") == []
+
+
+@pytest.fixture
+def page(browser, owls, tmp_path):
+    """Opens the report of 30 short sentences and a wide one, and gives a way to find elements."""
+    chain = tuple(Node(n, f"predicate_{n}") for n in range(16))
+    wide = Graph("wide", "A source", "eds", chain, tuple(Edge(n, n + 1, "R") for n in range(15)))
+    gold = [replace(owls["eds"], id=f"owls-{n}") for n in range(30)]
+    system = [changed(changed(g, "edges", 2, label="X"), "edges", 0, source=2) for g in gold]
+    analysis = report.analyse([*gold, wide], [*system, changed(wide, "nodes", 9, label="other")])
+    (tmp_path / "page.html").write_text(report.page(analysis), encoding="utf-8")
+
+    def find(selector, count=None):
+        def found():
+            return browser.find_elements(By.CSS_SELECTOR, selector)
+
+        WebDriverWait(browser, 60, 0.05).until(lambda _: count in (None, len(found())))
+        return found()
+
+    def load(address=""):
+        browser.get("about:blank")
+        browser.get((tmp_path / "page.html").as_uri() + address)
+        return find
+
+    yield load
+    assert browser.get_log("browser") == []
+
+
+def test_a_filter_and_a_sentence_have_an_address_and_back_works(browser, page):
+    find = page()
+    next(row for row in find("#confusions tr") if "BV" in row.text).click()
+    find("summary")[2].click()
+    address = "#" + browser.current_url.partition("#")[2]
+    browser.back()
+    browser.back()
+    find("#filter[hidden]", 1)
+    assert find("#count")[0].text == "31 of 31 sentences"
+
+    find = page(address)
+    assert find("#filter")[0].text == "BV → X ×"
+    assert find("#sentences [open] summary", 1)[0].text.endswith("owls-2")
+    assert [part.text.strip() for part in find("g.chosen text", 2)] == ["BV", "X"]
+    assert [mark.text for mark in find("[open] summary mark")] == ["Owls"]
+    rows = [row.get_attribute("class") for row in find(".mistakes tr")[1:]]
+    assert rows == ["chosen", ""]
+
+
+def test_the_search_finds_text_and_an_empty_list_says_why(page):
+    assert page("#search=source")("#count")[0].text == "1 of 31 sentences"
+    assert "No sentence has “label”" in page("#search=label")("#empty")[0].text
+    assert page("#filter=kind:anchors")("#empty")[0].text.endswith("a mistake in “anchors”.")
+
+
+def test_enlarging_keeps_the_clicked_point_and_both_pictures_in_view(browser, page):
+    find = page("#sentence=wide")
+
+    def box(element):
+        return browser.execute_script("return arguments[0].getBoundingClientRect()", element)
+
+    def middle(element):
+        return [box(element)[a] + box(element)[b] / 2 for a, b in (("x", "width"), ("y", "height"))]
+
+    find("figure svg", 2)
+    node = next(text for text in find("figure text") if text.text == "predicate_4")
+    before, width = middle(node), box(node)["width"]
+    ActionChains(browser).click(node).perform()
+    assert middle(node) == pytest.approx(before, abs=4) and box(node)["width"] > 1.5 * width
+    gold, system = map(box, find("figure"))
+    assert gold["y"] == system["y"] and gold["right"] <= system["left"]
+    assert [button.text for button in find(".zoom")] == ["Shrink"] * 2
+    find(".zoom")[1].click()
+    assert box(node)["width"] == pytest.approx(width, abs=1)
