@@ -47,7 +47,7 @@ def lines(path: str, encoding: str | None = None) -> Iterator[tuple[int, int, st
     """For `record.blocks`. It counts each piece as one line, so the numbers leave out the rest."""
     item = depth = inner_lines = 0
     first = previous = None
-    for piece in _pieces(path):
+    for piece in _pieces(path, encoding):
         opened = open_brackets(piece.text)
         if not (first and previous and _continues(piece, opened, first, previous, depth)):
             item, depth, inner_lines, first = item + 1, 0, 0, piece
@@ -65,12 +65,12 @@ def _continues(piece: _Piece, opened: int, first: _Piece, previous: _Piece, dept
     return previous.awaits_value and (opened < 0 or is_unfinished and not piece.follows_gap)
 
 
-def _pieces(path: str) -> Iterator[_Piece]:
-    for (_, follows_gap), run in groupby(_cut(path), key=itemgetter(0)):
+def _pieces(path: str, encoding: str | None) -> Iterator[_Piece]:
+    for (_, follows_gap), run in groupby(_cut(path, encoding), key=itemgetter(0)):
         yield _Piece(*record.joined(line[1:] for line in run), follows_gap)
 
 
-def _cut(path: str) -> Iterator[tuple[tuple[int, bool], int, str]]:
+def _cut(path: str, encoding: str | None) -> Iterator[tuple[tuple[int, bool], int, str]]:
     """Each line, after the number of its piece and whether a gap precedes that piece."""
     piece, previous, last, fields = (1, False), "", 0, set[str]()
     for number, line in files.filled_lines(path, encoding):

@@ -73,14 +73,17 @@ class ForwardBatch(RandomBatch):
         )
 
 
-def every_skeleton(batch):
-    """All that `TINY` can build of two words, with log-probabilities, the best first."""
+def every_skeleton(batch, spans_last=False):
+    """All that `TINY` can build of two words, with log-probabilities, the best first.
+
+    With `spans_last`, the spans only decide among skeletons that are otherwise the same.
+    """
     found = []
     for tags in product(range(3), repeat=2):
         tagged = log_softmax(batch.supertags, axis=1)[[0, 1], tags].sum()
         hosts = [word for word in (0, 1) if tags[word]]
         if not hosts:
-            found.append((Skeleton(2), tagged))
+            found.append((Skeleton(2), tagged, tagged))
             continue
         kinds = [KINDS[tags[host]] for host in hosts]
         numbered = [TINY.supertags.numbered_kinds.index((kind, 0)) for kind in kinds]
@@ -99,9 +102,11 @@ def every_skeleton(batch):
             spans = [Span(*sorted(pair)) for pair in zip(hosts, others, strict=True)]
             vertices = tuple(Vertex(kind, (s,)) for kind, s in zip(kinds, spans, strict=True))
             spanned = sum(reach[other] for reach, other in zip(reaches, others, strict=True))
-            total = tagged + linkings[arcs] + log_softmax(tops)[top] + spanned
-            found.append((hashable(in_order(Skeleton(2, vertices, arcs, (top,)))), total))
-    return sorted(found, key=lambda pair: -pair[1])
+            linked = tagged + linkings[arcs] + log_softmax(tops)[top]
+            skeleton = hashable(in_order(Skeleton(2, vertices, arcs, (top,))))
+            found.append((skeleton, linked + spanned, linked))
+    found.sort(key=lambda own: (-own[2] * spans_last, -own[1]))
+    return [(skeleton, total) for skeleton, total, _ in found]
 
 
 def in_order(skeleton):
@@ -118,9 +123,9 @@ def hashable(skeleton):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_wide_beam_finds_the_best_of_all_skeletons(seed):
+def test_a_wide_beam_finds_the_best_of_all_supertags_and_arcs_and_then_their_best_spans(seed):
     batch = RandomBatch(TINY, [2], seed, spread=0.6)
-    (skeleton, total), *_ = every_skeleton(batch)
+    (skeleton, total), *_ = every_skeleton(batch, spans_last=True)
     ((best,),) = batch.decode(beam=9)
     assert hashable(best.skeleton) == skeleton
     assert best.log_probability == pytest.approx(total, abs=1e-4)
