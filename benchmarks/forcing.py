@@ -48,7 +48,7 @@ class _Forced(ReaderFeaturizer):
 
 class _ForcedBatch:
     def __init__(self, batch: EncodedBatch, derivations: Sequence[Iterator[int]]) -> None:
-        self.lengths = batch.lengths
+        self.lengths, self.keeps_apart = batch.lengths, batch.keeps_apart
         self._batch = batch
         self._derivations = derivations
 

@@ -31,6 +31,10 @@ class EncodedBatch(Protocol):
     @property
     def lengths(self) -> list[int]: ...
 
+    @property
+    def keeps_apart(self) -> bool:
+        """Whether a query must be about one sentence, since others would change the answer."""
+
     def score(self, head: str, query: Any) -> Sequence[Floats]:
         """The answer of a head. Scores are logits: whoever asks masks and normalizes them."""
 
@@ -65,6 +69,7 @@ def pooled(batches: Sequence[EncodedBatch]) -> EncodedBatch:
 class _PooledBatch:
     def __init__(self, members: Sequence[EncodedBatch]) -> None:
         self.lengths = members[0].lengths
+        self.keeps_apart = any(member.keeps_apart for member in members)
         self._members = members
 
     def score(self, head: str, query: Any) -> Sequence[Floats]:

@@ -16,6 +16,8 @@ class Opinion:
     def encode(self, groups):
         return self
 
+    keeps_apart = False
+
     def score(self, head, query):
         assert (head, query) == ("head", "query")
         return self.answer

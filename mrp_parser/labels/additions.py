@@ -88,7 +88,8 @@ class AdditionTagging:
         """For each sentence of the batch. A vertex's number is its node's id."""
         found = [Additions({}, {}, ()) for _ in skeletons]
         placed = _placed(sentences, skeletons)
-        for group in constrained_batches(placed, _VERTICES_AT_ONCE, get_len=_size, strict=False):
+        room = 1 if batch.keeps_apart else _VERTICES_AT_ONCE
+        for group in constrained_batches(placed, room, get_len=_size, strict=False):
             query = self._query(group)
             variables, scopes, links = batch.score(HEAD, query)
             offsets = best_allowed(links, query.is_neighbour)

@@ -11,7 +11,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy
-from more_itertools import sliced
+from more_itertools import flatten, sliced
 
 from mrp_parser.arrays import Flags, Floats, Ids, columns, flags, log_softmax
 from mrp_parser.graphs.sentence import Sentence
@@ -109,7 +109,9 @@ class Tagging:
         self, batch: EncodedBatch, sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]
     ) -> list[Tagged]:
         """There is one skeleton for each sentence of the batch."""
-        parts = sliced(list(self._unsettled(sentences, skeletons)), _VERTICES_AT_ONCE)
+        by_sentence = list(self._unsettled(sentences, skeletons))
+        runs = by_sentence if batch.keeps_apart else [list(flatten(by_sentence))]
+        parts = (part for run in runs for part in sliced(run, _VERTICES_AT_ONCE))
         choices = (choice for part in parts for choice in self._choose(batch, part))
         tagged = []
         for skeleton in skeletons:
@@ -173,7 +175,7 @@ class Tagging:
 
         `are_counted` says that the lexicons were learned from these very sentences.
         """
-        vertices = list(self._unsettled(sentences, golds))
+        vertices = list(flatten(self._unsettled(sentences, golds)))
         rules = [_right_rules(lexicon, tag, vertices) for tag, lexicon in self.lexicons.items()]
         query, allowed = self._query(vertices, list(map(list, rules)), rules if are_counted else ())
         right = [numpy.array(list(by_row.values()), numpy.int64) for by_row in rules]
@@ -181,7 +183,8 @@ class Tagging:
 
     def _unsettled(
         self, sentences: Sequence[Sentence], skeletons: Sequence[Skeleton]
-    ) -> Iterator[_Unsettled]:
+    ) -> Iterator[list[_Unsettled]]:
+        """Those of each sentence."""
         start = 0  # the sentence's first word in the batch
         for sentence, skeleton in zip(sentences, skeletons, strict=True):
             structures = [self._kind_bits[vertex.kind] for vertex in skeleton.vertices]
@@ -190,6 +193,7 @@ class Tagging:
                 structures[source] |= outgoing
                 structures[target] |= incoming
             around = contexts(skeleton) if self._choices else [None] * len(structures)
+            own = []
             for vertex, structure, context in zip(
                 skeleton.vertices, structures, around, strict=True
             ):
@@ -198,7 +202,9 @@ class Tagging:
                     ends = NO_WORD, NO_WORD
                     if spans:
                         ends = start + spans[0].first, start + spans[-1].last
-                    yield _Unsettled(kind, sentence.words(vertex), tags, ends, structure, context)
+                    words = sentence.words(vertex)
+                    own.append(_Unsettled(kind, words, tags, ends, structure, context))
+            yield own
             start += len(sentence.tokens)
 
     def _query(

@@ -58,6 +58,8 @@ class Heads(nn.Module, Registrable, Growing, ABC):
 class TorchBatch:
     """An `EncodedBatch`."""
 
+    keeps_apart = False
+
     def __init__(self, words: Words, heads: Mapping[str, Head]) -> None:
         self.lengths = words.lengths
         self._device = words.vectors.device

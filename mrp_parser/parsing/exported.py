@@ -29,7 +29,7 @@ from mrp_parser.parsing.word_pieces import PieceSplitter
 
 # By default. Python's own share of the work runs in one thread at a time, so more only wait.
 _MOST_THREADS = 4
-_GROUP = 25  # sentences that a thread takes at once
+_GROUP = 50  # sentences that a thread takes at once
 
 
 def load_parser(folder: Path, settings: Settings) -> Parser:
@@ -47,7 +47,7 @@ def load_parser(folder: Path, settings: Settings) -> Parser:
 
 
 class SentenceRunner:
-    """A `Runner` that parses each sentence alone. Threads share the sentences."""
+    """A `Runner` for `OnnxNetwork`. Threads share the sentences."""
 
     def __init__(
         self,
@@ -76,10 +76,7 @@ class SentenceRunner:
         self, sentences: Sequence[Sentence], decode: Decode[Result], width: int
     ) -> list[Result]:
         def parse(group: Sequence[Sentence]) -> list[Result]:
-            """All are encoded first, while the encoder's weights are in the processor's cache."""
-            inputs = list(map(self._inputs, group))
-            encoded = [self._network.encode([own]) for own in inputs]
-            return [decode(batch, [own])[0] for batch, own in zip(encoded, group, strict=True)]
+            return decode(self._network.encode(list(map(self._inputs, group))), group)
 
         threads = (self._threads or _usual_threads()) if len(sentences) > 1 else 1
         size = min(_GROUP, math.ceil(len(sentences) / threads)) or 1

@@ -48,13 +48,18 @@ class OnnxNetwork:
         }
 
     def encode(self, groups: Sequence[Inputs]) -> EncodedBatch:
-        ((arrays, lengths),) = groups
-        given = [
-            self._piece_vectors(key, arrays[key]) if name == VECTORS else arrays[key][name]
-            for key, name in self._word_inputs
+        """Each group is one sentence. All take a step before any takes the next, so that the
+        step's weights and code stay in the processor's cache."""
+        inputs = [
+            [
+                self._piece_vectors(key, arrays[key]) if name == VECTORS else arrays[key][name]
+                for key, name in self._word_inputs
+            ]
+            for arrays, _ in groups
         ]
-        (vectors,) = self._words.run(given)
-        return _OnnxBatch(vectors, lengths, self._heads)
+        lengths = [length for _, (length,) in groups]
+        vectors = [self._words.run(own)[0][:n] for own, n in zip(inputs, lengths, strict=True)]
+        return _OnnxBatch(numpy.concatenate(vectors), lengths, self._heads)
 
     def _piece_vectors(self, key: str, arrays: Mapping[str, Ids]) -> Floats:
         """(1, pieces, width). Each window is encoded alone, and so needs no mask."""
@@ -65,6 +70,8 @@ class OnnxNetwork:
 
 
 class _OnnxBatch:
+    keeps_apart = True
+
     def __init__(self, vectors: Floats, lengths: list[int], heads: Mapping[str, _Graph]) -> None:
         self.lengths = lengths
         self._vectors = vectors

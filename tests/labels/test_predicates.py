@@ -30,6 +30,8 @@ class Scores:
     def __init__(self, lexicon, ending):
         self.row = [4.0 * (prefix + suffix).endswith(ending) for prefix, _, suffix in lexicon.rules]
 
+    keeps_apart = False
+
     def score(self, head, query):
         return [numpy.tile(numpy.float32(self.row), (len(query.tags[0].vertices), 1))]
 

@@ -157,13 +157,16 @@ class BeamSearch:
     ) -> Iterator[_Options]:
         """A hypothesis without vertices leaves nothing to decide."""
         yield from (_Options(h) for h in hypotheses if not len(h.segment.hosts))
-        for rows in query_groups([hypothesis.segment for hypothesis in hypotheses]):
-            yield from stage([hypotheses[row] for row in rows])
+        beams = map_reduce(hypotheses, lambda hypothesis: hypothesis.segment.start).values()
+        for together in beams if self._batch.keeps_apart else [hypotheses]:
+            for rows in query_groups([hypothesis.segment for hypothesis in together]):
+                yield from stage([together[row] for row in rows])
 
     # The first stage.
 
     def _supertag_options(self, sentences: Sequence[range]) -> Iterator[_Options]:
-        for group in constrained_batches(filter(None, sentences), _WORDS_AT_ONCE, strict=False):
+        room = 1 if self._batch.keeps_apart else _WORDS_AT_ONCE
+        for group in constrained_batches(filter(None, sentences), room, strict=False):
             first = group[0].start
             (answer,) = self._batch.score(SUPERTAGS, numpy.arange(first, group[-1].stop))
             scores = log_softmax(answer)

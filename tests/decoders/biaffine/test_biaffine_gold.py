@@ -62,6 +62,8 @@ class GoldBatch:
         self._supertags = numpy.concatenate([s.supertags for s in self._segments.values()])
         self._supertag_count = len(decoder.supertags.ids)
 
+    keeps_apart = False
+
     def score(self, head, query):
         if head == SUPERTAGS:
             return [sure_of([numpy.array(self._supertags)[query]], self._supertag_count)[0]]

@@ -39,6 +39,8 @@ class RandomBatch:
         shapes = (count, roles, count), (count,), (count, 2, length)
         return [self.draw((hosts, kinds, n), shape) for n, shape in enumerate(shapes)]
 
+    keeps_apart = False
+
     def score(self, head, query):
         if head == SUPERTAGS:
             return [self.supertags[query]]
