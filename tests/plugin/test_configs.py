@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from allennlp.common import Params
 
 from mrp_parser import formats
 from mrp_parser.decoders.transition.systems import SYSTEMS
@@ -31,8 +32,8 @@ HARD = (Path(__file__).parents[1] / "hard-sentences.txt").read_bytes().decode().
 
 @pytest.mark.parametrize("name", CONFIGS)
 def test_every_config_trains_saves_loads_and_predicts(allennlp, configs, tiny_overrides, name):
-    config = (configs / f"{name}.jsonnet").read_text()
-    absent = "pieces" if "bilstm" in name else "state_encoder" if "biaffine" in config else None
+    has_steps = "state_encoder" in Params.from_file(configs / f"{name}.jsonnet")["model"]
+    absent = "pieces" if "bilstm" in name else None if has_steps else "state_encoder"
     overrides = {k: v for k, v in tiny_overrides.items() if not absent or absent not in k}
     allennlp("train", configs / f"{name}.jsonnet", "-s", "model", "-o", json.dumps(overrides))
     Path("in.txt").write_text("\nOwls don't hunt.\n")

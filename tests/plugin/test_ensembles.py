@@ -158,7 +158,7 @@ def test_what_a_partner_alone_has_is_kept(train, tiny_overrides, tmp_path, caplo
 
 def test_two_encoders_cannot_share_a_key(configs, tiny_overrides, train):
     partner = Params.from_file(configs / "ucca.jsonnet")["model"].as_dict(quiet=True)
-    with pytest.raises(MrpParserError, match="two encoders have the key 'pieces'"):
+    with pytest.raises(MrpParserError, match="the key 'pieces' has two encoders"):
         train("ucca", tiny_overrides | {"model.partners": [partner]})
 
 
