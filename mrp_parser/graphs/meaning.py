@@ -170,7 +170,7 @@ def with_erg_anchors(graph: Graph) -> Graph:
     unspoken = {node.id for node in full(graph).nodes if ("PT", "zero") in node.properties}
     unspoken |= {e.source for e in graph.edges if e.label == BV and e.target in unspoken}
     nodes = [
-        node._replace(anchors=(_bare(node.anchors[0], text),))
+        node._replace(anchors=(bare(node.anchors[0], text),))
         if len(node.anchors) == 1 and node.id not in unspoken and _is_lexical(node, text)
         else node
         for node in graph.nodes
@@ -186,7 +186,8 @@ def _is_lexical(node: Node, text: str) -> bool:
     return (node.label or "").startswith("_") or has_constant or is_one_word
 
 
-def _bare(anchor: Anchor, text: str) -> Anchor:
+def bare(anchor: Anchor, text: str) -> Anchor:
+    """Without the punctuation at its ends."""
     start, end = anchor
     word = text[start:end]
     if not word.strip(_OPENING + _CLOSING):
