@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     import networkx
     import penman
 
+    from mrp_parser.extraction.facts import Fact
+    from mrp_parser.extraction.walking import Walk
+
 Value = str | int | float | bool
 NamedValues = tuple[tuple[str, Value], ...]
 
@@ -101,7 +104,19 @@ class Graph:
     # Of a plain EDS graph that was parsed, or made from a full one.
     additions: Additions | None = field(default=None, compare=False, repr=False)
 
-    # These import late, since the formats and the drawing are themselves built on this module.
+    # These import late, since what they call is itself built on this module.
+
+    def walk(self) -> "Walk":
+        """The nodes by id, each with its words, lemma, arguments, modifiers and phrase."""
+        from mrp_parser.extraction.walking import Walk
+
+        return Walk(self)
+
+    def facts(self) -> list["Fact"]:
+        """One for each verb and predicative adjective. Raises `InputError` unless it is an EDS."""
+        from mrp_parser.extraction.facts import facts_of
+
+        return facts_of(self)
 
     def to_pydelphin(self) -> "delphin.eds.EDS":
         """An EDS as PyDelphin's. Raises `InputError` if that cannot hold all of it."""

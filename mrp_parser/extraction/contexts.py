@@ -1,0 +1,127 @@
+"""What is over each clause: the negations and modals of its own, and whatever embeds it.
+
+In "Kim said that Lee cannot leave", "leave" has the operators `neg` and `_can_v_modal`, and is
+embedded by "said". A context passes down the hierarchy of phrases.
+"""
+
+import re
+from typing import NamedTuple
+
+from mrp_parser.extraction import english
+from mrp_parser.extraction.walking import NodeView, Walk
+from mrp_parser.graphs.meaning import EQ
+
+_AFTER_COPULA = re.compile(
+    r"(?:\b(?:am|is|are|was|were|be|been|being|seem|appear|remain|become|became|look|make|made"
+    r"|find|found)(?:s|ed|n['’]?t)?|['’](?:s|re|m))\s+(?:\S+\s+){0,3}\W?$",
+    re.IGNORECASE,
+)
+_LOOK_BACK = 60  # characters
+# Constructions that add nothing to the clause inside them.
+_TRANSPARENT = frozenset(
+    {"nominalization", "eventuality", "unknown", "discourse", "parenthetical", "relative_mod"}
+    | {"appos", "with_p", "id", "polite", "fw_seq"}
+)
+
+
+class Embedding(NamedTuple):
+    node: NodeView
+    condition: NodeView | None = None  # the clause after "if", for the clause that depends on it
+
+
+class Context(NamedTuple):
+    embedding: Embedding | None = None
+    operators: tuple[NodeView, ...] = ()  # from the outermost in
+    is_clause: bool = False  # and not a modifier, as "old" is in "the old house"
+
+
+_MAIN, _MODIFIER = Context(is_clause=True), Context()
+
+
+def contexts_of(walk: Walk) -> dict[NodeView, Context]:
+    contexts: dict[NodeView, Context] = {}
+    # For each node, what embeds the things that are said in passing inside its phrase.
+    inherited: dict[NodeView, Embedding | None] = {}
+    children = walk.hierarchy.children
+    for node, (parent, role) in walk.hierarchy.parents.items():
+        if not children[node] and node.pos not in ("v", "a"):
+            continue
+        if parent is None:
+            context = _MAIN if node is walk.top else _MODIFIER
+        elif role:
+            context = _of_argument(parent, role, node, contexts[parent])
+        elif node.pos == "c" and not node.is_nominal:
+            context = _of_conjunction(node, parent, contexts[parent])
+        else:
+            context = Context(inherited[parent]) if inherited[parent] else _MODIFIER
+        contexts[node] = context
+        if not node.quantifier or not parent:
+            inherited[node] = context.embedding
+        elif node.quantifier.stem in english.NEGATIVE_QUANTIFIERS:
+            inherited[node] = Embedding(node.quantifier)
+        else:
+            is_definite = node.quantifier.stem in english.DEFINITE_QUANTIFIERS
+            inherited[node] = None if is_definite else inherited[parent]
+    return contexts
+
+
+def _of_argument(parent: NodeView, role: str, node: NodeView, outer: Context) -> Context:
+    if parent.pos == "c":
+        is_excluded = role == "ARG2" and parent.stem in english.CONTRASTS
+        return outer._replace(operators=(*outer.operators, parent)) if is_excluded else outer
+    if parent.label in _TRANSPARENT:
+        return outer
+    is_linking = parent.pos in ("p", "x") or parent.label == "subord"
+    if role == "ARG1" and (is_linking or is_operator(parent)):
+        is_conditional = is_linking and parent.stem in english.CONDITIONS
+        condition = Embedding(parent, parent.arguments.get("ARG2")) if is_conditional else None
+        return Context(condition or outer.embedding, (*outer.operators, parent), outer.is_clause)
+    if is_linking and _holds_after(parent, node):
+        return Context(outer.embedding, (), True)
+    return Context(Embedding(parent), (), True)
+
+
+def _holds_after(link: NodeView, clause: NodeView) -> bool:
+    if link.stem in english.FACTIVES_IN_THE_PAST:
+        return clause.properties.get("TENSE") == "past"
+    if link.pos == "p" and link.stem in ("for", "in", "with", "as"):
+        return not clause.is_nominal  # "interested in buying"
+    return link.stem in english.FACTIVES
+
+
+def _of_conjunction(conjunction: NodeView, first: NodeView, outer: Context) -> Context:
+    """In "did not sing or dance" the operators reach both verbs, but not with "but danced"."""
+    scope = next((link.scope for link in conjunction.outgoing if link.node is first), None)
+    if scope:
+        is_shared = scope == EQ
+    else:
+        second = conjunction.arguments.get("ARG2", first)
+        has_same_subject = not set(first.arguments.values()).isdisjoint(second.arguments.values())
+        is_shared = has_same_subject and conjunction.stem != "but" and not _has_operator(second)
+    return outer if is_shared else outer._replace(operators=())
+
+
+def _has_operator(node: NodeView) -> bool:
+    return any(link.node.label == "neg" or is_modal(link.node) for link in node.incoming)
+
+
+def is_modal(node: NodeView) -> bool:
+    return node.pos == "v" and "modal" in (node.sense or "")
+
+
+def is_operator(node: NodeView) -> bool:
+    """Whether it changes the clause that is its ARG1, and says nothing of its own."""
+    return node.label == "neg" or is_modal(node) or is_adverb(node)
+
+
+def is_adverb(node: NodeView) -> bool:
+    """The grammar has one part of speech for "possibly" and "It is possible that"."""
+    argument = node.arguments.get("ARG1")
+    if node.pos != "a" or argument is None or argument.is_nominal:
+        return False
+    word = (node.text or "").lower()
+    if node.stem in english.SENTENCE_ADVERBS or word.endswith("ly") and "likely" not in word:
+        return True
+    phrases = node.walk.phrases
+    start = phrases.anchors[node].start if word else 0
+    return not _AFTER_COPULA.search(phrases.text, max(start - _LOOK_BACK, 0), start)

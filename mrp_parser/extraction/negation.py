@@ -1,0 +1,69 @@
+"""The many ways to negate a clause: "not", "never", "nobody", "neither", "nowhere", "un-"."""
+
+from collections.abc import Sequence
+
+from mrp_parser.extraction import english
+from mrp_parser.extraction.contexts import Context
+from mrp_parser.extraction.coordination import conjunction_word, conjunctions_over
+from mrp_parser.extraction.walking import NodeView
+
+_PRONOUNS = "person", "thing", "place_n"  # in "nobody", "nothing" and "nowhere"
+
+
+def negators(head: NodeView, context: Context, adjuncts: Sequence[NodeView]) -> list[NodeView]:
+    """The nodes that negate a clause, if it is negated.
+
+    Two operators cancel, as in "cannot not go". A negative noun only agrees with them, as in "did
+    not see nobody".
+    """
+    candidates = dict.fromkeys([*context.operators, *adjuncts])
+    operators = [node for node in candidates if _is_negation(node)]
+    if context.embedding and context.embedding.node.stem == "without":
+        operators.append(context.embedding.node)
+    if len(operators) % 2:
+        return operators
+    joined = conjunctions_over(head, context.operators)
+    return [
+        *(conjunction for conjunction in joined if conjunction_word(conjunction) == "nor"),
+        *(node for node in head.arguments.values() if _negates(node, head, context)),
+        *(noun for node in adjuncts if (noun := _negative_complement(node))),
+    ]
+
+
+def is_negative_prefix(node: NodeView) -> bool:
+    """As in "unchanged", and not as in "uncover"."""
+    return node.stem.endswith("-") and node.sense == "neg"
+
+
+def _is_negation(node: NodeView) -> bool:
+    if node.label == "neg":
+        under = node.arguments.get("ARG1")
+        return not (under and under.label == "_only_a_1")  # "not only sang"
+    if node.pos == "c":
+        return node.stem in english.CONTRASTS
+    return node.stem in english.NEGATIONS or is_negative_prefix(node)
+
+
+def _is_negative(noun: NodeView) -> bool:
+    if not (quantifier := noun.quantifier):
+        return False
+    return (
+        quantifier.stem in english.NEGATIVE_QUANTIFIERS
+        or (noun.pos == "c" and conjunction_word(noun) == "nor")
+        or any(link.node.stem in ("not", "neg") for link in quantifier.incoming)  # "not all"
+    )
+
+
+def _negates(noun: NodeView, head: NodeView, context: Context) -> bool:
+    """In "no owl that hunts tried to sleep", only "tried" is negated."""
+    if not _is_negative(noun) or head.walk.hierarchy.dominates(noun, head):
+        return False
+    return not (context.embedding and noun in context.embedding.node.arguments.values())
+
+
+def _negative_complement(adjunct: NodeView) -> NodeView | None:
+    noun = adjunct.arguments.get("ARG2")
+    if not noun or not _is_negative(noun) or adjunct.stem == "for":  # "worked for nothing"
+        return None
+    is_negating = noun.label in _PRONOUNS or noun.stem in english.NEGATING_NOUNS
+    return noun if is_negating or (adjunct.stem, noun.stem) == ("at", "time") else None

@@ -1,0 +1,128 @@
+"""The stretches of text that nodes stand for."""
+
+from bisect import bisect_left
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mrp_parser.graphs.graph import Anchor, Graph
+from mrp_parser.graphs.meaning import bare
+
+if TYPE_CHECKING:
+    from mrp_parser.extraction.walking import NodeView, Walk
+
+OFFSET = "offset"  # the key in the metadata, for a sentence of a document
+
+_PAIRS = "()", "[]", "{}", "“”", '""'
+_MARKS = frozenset("".join(_PAIRS))
+_ABSTRACT_WORDS = frozenset({"named", "named_n", "card", "ord", "dofw", "mofy", "yofc", "pron"})
+
+
+class Phrase(NamedTuple):
+    """`start` and `end` count code points, from the start of the document if there is one."""
+
+    text: str
+    start: int
+    end: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "from": self.start, "to": self.end}
+
+
+def offset_of(graph: Graph) -> int:
+    """Another program's file may have a field of this name that means something else."""
+    offset = graph.metadata.get(OFFSET)
+    return offset if type(offset) is int and offset > 0 else 0
+
+
+class Phrases:
+    def __init__(self, walk: "Walk") -> None:
+        self._walk = walk
+        self.text = walk.graph.input or ""
+        self._offset = offset_of(walk.graph)
+        self.anchors: dict[NodeView, Anchor] = {}  # one for each node that has any
+        for node in walk.nodes.values() if self.text else ():
+            if anchors := node.node.anchors:
+                whole = anchors[0] if len(anchors) == 1 else _around(anchors)
+                if 0 <= whole.start < whole.end <= len(self.text):
+                    self.anchors[node] = whole
+
+    def own(self, node: "NodeView") -> Phrase | None:
+        return self._phrase(*self.anchors[node]) if node in self.anchors else None
+
+    def headed(self, head: "NodeView", without: "NodeView | None" = None) -> Phrase | None:
+        """The run of words around the head that hang from it, less those under `without`."""
+        hierarchy, anchors = self._walk.hierarchy, self.anchors
+        inside = hierarchy.under(head)
+        members = set(hierarchy.order[inside.start : inside.stop])
+        if without:
+            left_out = hierarchy.under(without)
+            members.difference_update(hierarchy.order[left_out.start : left_out.stop])
+        if head not in anchors:
+            spans = [anchors[node] for node in members if node in anchors]
+            return self._phrase(*_around(spans)) if spans else None
+        start, end = anchors[head]
+        least, most = self._limits(start, end, members)
+        for node in members:
+            first, last = anchors.get(node, (start, end))
+            if least <= first and last <= most:
+                if node.pos == "v" and node.sense and last >= end:
+                    last = self._with_particle(last, node.sense, most)
+                start, end = first if first < start else start, last if last > end else end
+        return self._phrase(start, end)
+
+    @cached_property
+    def _words(self) -> tuple[list[Anchor], list["NodeView"]]:
+        """In order. A construction, such as a compound, spans other nodes' words."""
+        is_eds = self._walk.is_eds
+        nodes = [
+            node
+            for node in self.anchors
+            if not is_eds
+            or node.label[:1] == "_"
+            or (node.label in _ABSTRACT_WORDS and node.is_spoken)
+        ]
+        nodes.sort(key=self.anchors.__getitem__)
+        return [self.anchors[node] for node in nodes], nodes
+
+    def _limits(self, start: int, end: int, members: set["NodeView"]) -> tuple[int, int]:
+        """Where the nearest words of other nodes are, on both sides."""
+        anchors, nodes = self._words
+        left = right = bisect_left(anchors, (start,))
+        while left and (nodes[left - 1] in members or anchors[left - 1].end > start):
+            left -= 1
+        while right < len(nodes) and (nodes[right] in members or anchors[right].start < end):
+            right += 1
+        least = anchors[left - 1].end if left else 0
+        return least, anchors[right].start if right < len(nodes) else len(self.text)
+
+    def _with_particle(self, end: int, sense: str, most: int) -> int:
+        """The "up" of `_give_v_up` has no node of its own."""
+        after = end + 1 + len(sense)
+        is_next = after <= most and self.text[end:after] == f" {sense}"
+        return after if is_next and not self.text[after : after + 1].isalnum() else end
+
+    def _phrase(self, start: int, end: int) -> Phrase:
+        text = self.text
+        if not (text[start].isalnum() and text[end - 1].isalnum()):
+            end = start + len(text[start:end].rstrip(" -–—")) if text[start] not in " -–—" else end
+            start, end = bare(Anchor(start, end), text)
+        if not _MARKS.isdisjoint(text[start:end]):
+            start, end = _balanced(text, start, end)
+        return Phrase(text[start:end], start + self._offset, end + self._offset)
+
+
+def _around(anchors: "list[Anchor] | tuple[Anchor, ...]") -> Anchor:
+    return Anchor(min(anchor.start for anchor in anchors), max(anchor.end for anchor in anchors))
+
+
+def _balanced(text: str, start: int, end: int) -> tuple[int, int]:
+    """With a bracket or a quotation mark from just outside, if its partner is inside."""
+    for opening, closing in _PAIRS:
+        count = text.count(opening, start, end)
+        unpaired = count % 2 if opening == closing else count - text.count(closing, start, end)
+        following = text[end : end + 3]
+        if unpaired and following.lstrip(".,!?")[:1] == closing:
+            end += following.index(closing) + 1
+        elif unpaired and text[start - 1 : start] == opening:
+            start -= 1
+    return start, end
