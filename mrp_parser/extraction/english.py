@@ -38,7 +38,7 @@ FACTIVES_IN_THE_PAST = _words("when whenever once until")
 DEFINITE_QUANTIFIERS = _words("the this that these those proper pronoun def_explicit def_implicit")
 
 PARTICLES = _words(
-    """about across ahead along apart around aside away back behind down forth forward in off on
+    """across ahead along apart around aside away back behind down forth forward in off on
     out over through together up"""
 )
 WITHOUT_SUBJECT = _words("rain snow hail sleet drizzle thunder")

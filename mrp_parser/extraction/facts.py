@@ -11,7 +11,7 @@ from mrp_parser.extraction.coordination import conjunction_word, conjuncts, conj
 from mrp_parser.extraction.phrases import Phrase
 from mrp_parser.extraction.walking import NodeView, Walk
 from mrp_parser.graphs import meaning
-from mrp_parser.graphs.graph import Graph
+from mrp_parser.graphs.graph import Graph, Value
 
 ROLES = "ARG1", "ARG2", "ARG3", "ARG4"
 
@@ -108,25 +108,40 @@ def _states(node: NodeView, context: Context) -> bool:
     if node.label[0] != "_" or node.stem.endswith("-") or node.quantifier:
         return False
     if node.pos == "v":
-        # "Operating" in "operating officer" tells of no event.
-        is_in_compound = context.embedding and context.embedding.node.label == "compound"
-        return not is_modal(node) and not is_in_compound
+        return not is_modal(node) and not _is_noun(node, context)
     is_predicative = context.is_clause or node.properties.get("TENSE") in _TENSES
     return is_predicative and bool(node.arguments) and not is_adverb(node)
+
+
+def _is_noun(verb: NodeView, context: Context) -> bool:
+    """The grammar has a verb in "operating officer" and "early trading", which tell of no event."""
+    noun = verb.walk.hierarchy.parents[verb].parent
+    if verb.arguments or not noun or noun.label != "nominalization":
+        return False
+    over = context.embedding.node if context.embedding else noun
+    modifies_noun = over.label in ("compound", "_of_p") or over.label[0] == "_" and over.pos == "n"
+    has_article = noun.quantifier and noun.quantifier.label != "udef_q"
+    return bool(modifies_noun or has_article or noun.modifiers)
 
 
 def _fact(
     head: NodeView, context: Context, has_properties: bool, confidences: "_Confidences | None"
 ) -> Fact:
-    # Tense and force are sometimes on an operator alone.
-    properties = [node.properties for node in (head, *reversed(context.operators))]
-    tense = next((_TENSES[t] for p in properties if (t := str(p.get("TENSE"))) in _TENSES), None)
+    # Tense and force are sometimes on an operator or a conjunction alone.
+    joined = conjunctions_over(head, context.operators)
+    properties = [node.properties for node in (head, *reversed(context.operators), *joined)]
+    tense = next(filter(None, map(_tense, properties)), None)
     force = next((_FORCES[f] for p in properties if (f := str(p.get("SF"))) in _FORCES), None)
     adjuncts = list(_adjuncts(head, context))
     negators = negation.negators(head, context, adjuncts)
     modals = tuple(filter(None, map(_modal_name, dict.fromkeys([*context.operators, *adjuncts]))))
     shown = (node for node in adjuncts if node not in negators and not _modal_name(node))
     modifiers = sorted(filter(None, map(_modifier, shown)), key=lambda found: found.start or 0)
+    within = _embedding(context) or _source(modifiers)
+    if not within and not negators:  # "did not sing or dance" asserts that both are false
+        within = _alternative(joined)
+    if not (within or tense or modals):
+        within = _infinitive(head)
     return Fact(
         id=head.walk.graph.id,
         predicate=head.label,
@@ -135,7 +150,7 @@ def _fact(
         tense=tense,
         force=force or ("statement" if has_properties else None),
         modals=modals,
-        within=_within(head, context, bool(negators), bool(modals)),
+        within=within,
         confidence=confidences.least(head, negators) if confidences else None,
         arguments=_arguments(head),
         modifiers=tuple(modifiers),
@@ -144,14 +159,22 @@ def _fact(
     )
 
 
+def _tense(properties: Mapping[str, Value]) -> str | None:
+    """To the grammar, "has left" is in the present."""
+    tense = _TENSES.get(str(properties.get("TENSE")))
+    return f"{tense} perfect" if tense and properties.get("PERF") == "+" else tense
+
+
 def _lemma(node: NodeView) -> str:
     """With what the grammar takes off: the "un" of "uncover", and the "up" of "give up"."""
-    lemma = node.lemma
+    lemma = "be" if node.label == "_colon_v_id" else node.lemma
     for link in node.incoming:
         if link.node.stem.endswith("-") and not negation.is_negative_prefix(link.node):
             lemma = link.node.stem[:-1] + lemma
     phrases = node.walk.phrases
     if node.pos == "v" and node.sense in english.PARTICLES and node in phrases.anchors:
+        if any(argument.stem == node.sense for argument in node.arguments.values()):
+            return lemma  # in "based on it", "on" heads an argument
         following = _NEXT_WORDS.match(phrases.text, phrases.anchors[node].end)
         if following and node.sense in re.findall(r"\w+", following[0].lower()):
             return f"{lemma} {node.sense}"
@@ -220,7 +243,10 @@ def _modifier(node: NodeView) -> Related | None:
         if is_word and any(node.governs(link) for link in node.outgoing) or node is node.walk.top:
             phrase = node.words  # its phrase is the whole clause
         return Related(None, *phrase) if phrase else None
-    return Related(_relation(node), *complement.phrase or ())
+    relation = _relation(node)
+    if not node.walk.hierarchy.parents[node].role and negation.is_excluded(node):
+        relation = f"not {relation or ''}".strip()
+    return Related(relation, *complement.phrase or ())
 
 
 def _relation(node: NodeView) -> str | None:
@@ -229,22 +255,31 @@ def _relation(node: NodeView) -> str | None:
     return node.stem if node.label[0] == "_" else None
 
 
-def _within(head: NodeView, context: Context, negated: bool, has_modal: bool) -> Related | None:
-    if context.embedding:
-        node, condition = context.embedding
-        relation = _lemma(node) if node.pos in ("v", "a") else _relation(node) or node.lemma
-        return Related(relation, *(condition.phrase if condition else node.words) or ())
-    # "Kim did not sing or dance" asserts that Kim did neither.
-    for conjunction in () if negated else conjunctions_over(head, context.operators):
+def _embedding(context: Context) -> Related | None:
+    if not context.embedding:
+        return None
+    node, condition = context.embedding
+    relation = _lemma(node) if node.pos in ("v", "a") else _relation(node) or node.lemma
+    return Related(relation, *(condition.phrase if condition else node.words) or ())
+
+
+def _source(modifiers: Sequence[Related]) -> Related | None:
+    return next((modifier for modifier in modifiers if modifier.relation == "according to"), None)
+
+
+def _alternative(conjunctions: Sequence[NodeView]) -> Related | None:
+    for conjunction in conjunctions:
         if conjunction_word(conjunction) in english.ALTERNATIVES:
             return Related("or", *conjunction.words or ())
-    # An infinitive, as in "a book to read", asserts nothing.
+    return None
+
+
+def _infinitive(head: NodeView) -> Related | None:
+    """As in "a book to read"."""
     phrases = head.walk.phrases
-    if not has_modal and head in phrases.anchors:
-        start = phrases.anchors[head].start
-        is_tensed = head.properties.get("TENSE") in _TENSES
-        if not is_tensed and _AFTER_TO.search(phrases.text, max(start - _LOOK_BACK, 0), start):
-            return Related("to", *head.words or ())
+    start = phrases.anchors[head].start if head in phrases.anchors else 0
+    if _AFTER_TO.search(phrases.text, max(start - _LOOK_BACK, 0), start):
+        return Related("to", *head.words or ())
     return None
 
 

@@ -18,7 +18,7 @@ def negators(head: NodeView, context: Context, adjuncts: Sequence[NodeView]) -> 
     """
     candidates = dict.fromkeys([*context.operators, *adjuncts])
     operators = [node for node in candidates if _is_negation(node)]
-    if context.embedding and context.embedding.node.stem == "without":
+    if context.is_clause and context.embedding and context.embedding.node.stem == "without":
         operators.append(context.embedding.node)
     if len(operators) % 2:
         return operators
@@ -33,6 +33,14 @@ def negators(head: NodeView, context: Context, adjuncts: Sequence[NodeView]) -> 
 def is_negative_prefix(node: NodeView) -> bool:
     """As in "unchanged", and not as in "uncover"."""
     return node.stem.endswith("-") and node.sense == "neg"
+
+
+def is_excluded(modifier: NodeView) -> bool:
+    """As "to Lee" is in "to Kim, and not to Lee"."""
+    return any(
+        link.node.label == "neg" or (link.role == "ARG2" and link.node.stem in english.CONTRASTS)
+        for link in modifier.incoming
+    )
 
 
 def _is_negation(node: NodeView) -> bool:

@@ -1,5 +1,6 @@
 """The stretches of text that nodes stand for."""
 
+import re
 from bisect import bisect_left
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 OFFSET = "offset"  # the key in the metadata, for a sentence of a document
 
+_EXPLETIVE = re.compile(r"\b(?:it|there)(?:['’]s)?(?: (?:\w+ ){0,2})?$", re.IGNORECASE)
+_LOOK_BACK = 24  # characters
 _PAIRS = "()", "[]", "{}", "“”", '""'
 _MARKS = frozenset("".join(_PAIRS))
 _ABSTRACT_WORDS = frozenset({"named", "named_n", "card", "ord", "dofw", "mofy", "yofc", "pron"})
@@ -65,9 +68,13 @@ class Phrases:
         for node in members:
             first, last = anchors.get(node, (start, end))
             if least <= first and last <= most:
+                if node.pos == "q" and node.label[0] != "_":
+                    last = end  # it spans the phrase, and at times a word more
                 if node.pos == "v" and node.sense and last >= end:
                     last = self._with_particle(last, node.sense, most)
                 start, end = first if first < start else start, last if last > end else end
+        if not head.is_nominal and self._walk.is_eds:
+            start = self._with_expletive(start, least)
         return self._phrase(start, end)
 
     @cached_property
@@ -100,6 +107,11 @@ class Phrases:
         after = end + 1 + len(sense)
         is_next = after <= most and self.text[end:after] == f" {sense}"
         return after if is_next and not self.text[after : after + 1].isalnum() else end
+
+    def _with_expletive(self, start: int, least: int) -> int:
+        """Neither has the subject of "it rains" or "there is"."""
+        found = _EXPLETIVE.search(self.text, max(least, start - _LOOK_BACK), start)
+        return found.start() if found else start
 
     def _phrase(self, start: int, end: int) -> Phrase:
         text = self.text

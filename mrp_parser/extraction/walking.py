@@ -111,6 +111,10 @@ class NodeView:
     @property
     def is_spoken(self) -> bool:
         """Not so the subject of a command, which is anchored to the verb's phrase."""
+        if self.label == "generic_entity":
+            # The grammar gives one to a stray relative clause, and to "such as go".
+            is_stray = any(link.node.label == "relative_mod" for link in self.incoming)
+            return not is_stray and self.text not in ("as", "than")
         if self.label != "pron":
             return True
         properties = self.properties
