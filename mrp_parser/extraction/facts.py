@@ -8,7 +8,7 @@ from mrp_parser.errors import InputError
 from mrp_parser.extraction import english, negation
 from mrp_parser.extraction.contexts import Context, contexts_of, is_adverb, is_modal
 from mrp_parser.extraction.coordination import conjunction_word, conjuncts, conjunctions_over
-from mrp_parser.extraction.phrases import Phrase
+from mrp_parser.extraction.phrases import NO_PHRASE, Phrase
 from mrp_parser.extraction.walking import NodeView, Walk
 from mrp_parser.graphs import meaning
 from mrp_parser.graphs.graph import Graph, Value
@@ -17,7 +17,6 @@ ROLES = "ARG1", "ARG2", "ARG3", "ARG4"
 
 _TENSES = {"past": "past", "pres": "present", "fut": "future"}
 _FORCES = {"ques": "question", "comm": "command"}
-_NO_PHRASE = {"text": None, "from": None, "to": None}
 _AFTER_TO = re.compile(r"\bto (?:be |have (?:been )?)?(?:\w+ly )?$", re.IGNORECASE)
 _NEXT_WORDS = re.compile(r"(?: +[^\s,;:]+){1,6}")
 _LOOK_BACK = 40  # characters
@@ -84,7 +83,7 @@ class Fact(NamedTuple):
             "confidence": self.confidence,
             "arguments": {role: argument.to_json() for role, argument in self.arguments.items()},
             "modifiers": [modifier.to_json() for modifier in self.modifiers],
-            **(self.word.to_json() if self.word else _NO_PHRASE),
+            **(self.word.to_json() if self.word else NO_PHRASE),
         }
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from mrp_parser.extraction.walking import NodeView, Walk
 
 OFFSET = "offset"  # the key in the metadata, for a sentence of a document
+NO_PHRASE = {"text": None, "from": None, "to": None}  # as JSON
 
 _EXPLETIVE = re.compile(r"\b(?:it|there)(?:['’]s)?(?: (?:\w+ ){0,2})?$", re.IGNORECASE)
 _LOOK_BACK = 24  # characters

@@ -10,10 +10,10 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mrp_parser.extraction.hierarchy import Hierarchy
-from mrp_parser.extraction.phrases import Phrase, Phrases
+from mrp_parser.extraction.phrases import NO_PHRASE, Phrase, Phrases
 from mrp_parser.graphs.dm.rules import CONJUNCT_ROLES
 from mrp_parser.graphs.graph import Graph, Node, Value
 from mrp_parser.graphs.meaning import BV, CARG, HEQ, MOD, TYPE, H, scope_of
@@ -123,6 +123,16 @@ class NodeView:
         anchors = self.node.anchors
         verbs = [link.node.node.anchors for link in self.incoming if link.node.pos == "v"]
         return not any(a.start <= b.start < a.end for a in anchors for v in verbs for b in v)
+
+    def to_json(self) -> dict[str, Any]:
+        words, phrase = self.words, self.phrase
+        return {
+            "node": self.id,
+            "label": self.node.label,
+            "lemma": self.lemma,
+            **(words.to_json() if words else NO_PHRASE),
+            "phrase": phrase.to_json() if phrase else None,
+        }
 
     def governs(self, link: Link) -> bool:
         """Whether one of its `outgoing` links leads to a clause that it takes scope over."""

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     import penman
 
     from mrp_parser.extraction.facts import Fact
-    from mrp_parser.extraction.walking import Walk
+    from mrp_parser.extraction.walking import NodeView, Walk
 
 Value = str | int | float | bool
 NamedValues = tuple[tuple[str, Value], ...]
@@ -117,6 +117,15 @@ class Graph:
         from mrp_parser.extraction.facts import facts_of
 
         return facts_of(self)
+
+    def find(self, pattern: str) -> list[dict[str, "NodeView"]]:
+        """The matches of a PENMAN pattern, such as `(v / _buy_v_* :ARG2 x)`, by its variables.
+
+        Raises `UsageError` for a bad pattern, and `InputError` for one that takes too many steps.
+        """
+        from mrp_parser.extraction import matching, patterns
+
+        return matching.find(patterns.read(pattern), self)
 
     def to_pydelphin(self) -> "delphin.eds.EDS":
         """An EDS as PyDelphin's. Raises `InputError` if that cannot hold all of it."""
