@@ -19,6 +19,8 @@ from mrp_parser.errors import MrpParserError, UsageError
 # Each subcommand's name, which is also its module's, and its summary.
 COMMANDS = {
     "parse": "Parse text into graphs.",
+    "facts": "List who did what to whom, from text or from parsed graphs.",
+    "search": "Find the graphs that match a pattern.",
     "convert": "Write graphs in another format, or draw them.",
     "score": "Compare a parser's graphs with gold ones.",
     "report": "Write a web page about where a parser's graphs differ from gold ones.",

@@ -26,6 +26,23 @@ from mrp_parser.parsing.shards import Shards
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_parsing_arguments(parser)
+    common.add_output(parser)
+    common.add_view(parser)
+    parser.add_argument(
+        "--confidence", action="store_true", help="give each node and edge a probability"
+    )
+    parser.add_argument(
+        "--n-best",
+        type=common.at_least(1),
+        metavar="N",
+        help="write up to N graphs for each sentence",
+    )
+    parser.set_defaults(write=_write_graphs)
+
+
+def add_parsing_arguments(parser: argparse.ArgumentParser) -> None:
+    """The input, the model and how it runs, which `facts` takes too."""
     positive = common.at_least(1)
     parser.add_argument("files", nargs="*", metavar="FILE", help="the input (default: stdin)")
     parser.add_argument("--text", action="append", help="a line to parse, in place of files")
@@ -41,19 +58,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a shipped model's pretrained encoder (default: from the Hugging Face hub)",
     )
     common.add_sentence_input(parser)
-    common.add_output(parser)
-    common.add_view(parser)
     parser.add_argument(
         "--split-sentences", action="store_true", help="take running prose, not a sentence a line"
     )
     parser.add_argument(
-        "--confidence", action="store_true", help="give each node and edge a probability"
-    )
-    parser.add_argument(
         "--beam", type=positive, metavar="N", help="follow N parses at once (default: the model's)"
-    )
-    parser.add_argument(
-        "--n-best", type=positive, metavar="N", help="write up to N graphs for each sentence"
     )
     parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
     parser.add_argument("--precision", choices=PRECISIONS, help="default: the model's")
@@ -79,17 +88,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     output = args.output or STANDARD_STREAM
-    if not args.text:
-        args.files = args.files or [STANDARD_STREAM]
-    settings, format = _checked(args, output)
+    settings = checked_settings(args, output)
+    return parse_and_write(args, settings, output, _checked_format(args, output))
+
+
+def parse_and_write(args: argparse.Namespace, settings: Settings, output: str, format: str) -> int:
+    """`args.write` gets the graphs. A model whose graphs `format` cannot hold is refused."""
     atexit.register(gc.freeze)  # or Python would take a second to collect torch as it exits
     if args.workers or args.scheduler:
         return _run_on_cluster(args, settings, output, format)
     return _write(args, _parsed(args, settings, format), output, format)
 
 
-def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
-    """The settings and the output's format. What can be refused without a model is refused here."""
+def checked_settings(args: argparse.Namespace, output: str) -> Settings:
+    """What can be refused without a model is refused here."""
+    if not args.text:
+        args.files = args.files or [STANDARD_STREAM]
     if args.text and (args.files or args.input_format):
         raise UsageError("--text takes the place of FILE and --from; give one or the other")
     settings = Settings(
@@ -102,11 +116,15 @@ def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
         # This checks the path, and reads nothing yet.
         reading.records(path, args.input_format, common.reading_options(args))
     files.refuse_overwriting(output, *args.files, args.encoder or args.model)
+    return settings
+
+
+def _checked_format(args: argparse.Namespace, output: str) -> str:
     format = formats.output_format(output, args.output_format)
     check_confidence(args.confidence, format)
     if args.confidence and args.full:
         raise UsageError("--full adds edges that have no confidence; give one or the other")
-    return settings, format
+    return format
 
 
 def _parsed(args: argparse.Namespace, settings: Settings, format: str) -> Iterator[list[Outcome]]:
@@ -170,8 +188,14 @@ def _write(
                 yield outcome
                 bar.update()
 
-        bad.write(outcomes(), output, format, _skeleton(args))
+        args.write(args, bad, outcomes(), output, format)
     return common.status(bad)
+
+
+def _write_graphs(
+    args: argparse.Namespace, bad: BadItems, outcomes: Iterable[Outcome], output: str, format: str
+) -> None:
+    bad.write(outcomes, output, format, _skeleton(args))
 
 
 def _skeleton(args: argparse.Namespace) -> str | None:

@@ -42,7 +42,7 @@ def test_a_subcommand_imports_only_what_it_needs(name):
     out, modules = run(name, "--help")
     assert COMMANDS[name] in out
     commands = {other for other in COMMANDS if f"mrp_parser.cli.{other}" in modules}
-    assert commands == ({"report", "score"} if name == "report" else {name})
+    assert commands == {name, {"report": "score", "facts": "parse"}.get(name, name)}
     assert not modules & SLOW
     assert name == "oracle" or "numpy" not in modules
 
