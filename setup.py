@@ -36,6 +36,8 @@ ALLENNLP_REQUIRES = [
     "termcolor>=1.1",
 ]
 DASK_REQUIRES = SLIM["project"]["optional-dependencies"]["dask"]
+SPACY_REQUIRES = SLIM["project"]["optional-dependencies"]["spacy"]
+SPACY_FACTORIES = SLIM["project"]["entry-points"]["spacy_factories"]
 DEV_REQUIRES = [
     "build>=1.2",
     "hypothesis>=6.100",
@@ -76,8 +78,13 @@ setup(
         **{package: ["**/*"] for package in DATA_FOLDERS},
     },
     install_requires=SLIM["project"]["dependencies"] + PLUGIN_REQUIRES + ALLENNLP_REQUIRES,
-    extras_require={"dask": DASK_REQUIRES, "dev": DEV_REQUIRES + DASK_REQUIRES},
+    extras_require={
+        "dask": DASK_REQUIRES,
+        "spacy": SPACY_REQUIRES,
+        "dev": DEV_REQUIRES + DASK_REQUIRES + SPACY_REQUIRES,
+    },
     entry_points={
-        "console_scripts": ["allennlp=allennlp.__main__:run", "mrp-parser=mrp_parser.cli:main"]
+        "console_scripts": ["allennlp=allennlp.__main__:run", "mrp-parser=mrp_parser.cli:main"],
+        "spacy_factories": [f"{name}={target}" for name, target in SPACY_FACTORIES.items()],
     },
 )
