@@ -77,10 +77,9 @@ class Framework(ABC):
         tokens = given.tokens
         if not self.nodes_are_tokens or [t[:3] for t in tokens] != [t[:3] for t in sentence.tokens]:
             tokens, token_fields = (), ()
-        # Graphs pair up by language. The other fields describe the input's analysis.
-        metadata = {
-            key: given.metadata[key] for key in ("language", *token_fields) if key in given.metadata
-        }
+        # Language and offset describe the text, and the other fields the input's analysis.
+        kept = "language", "offset", *token_fields
+        metadata = {key: given.metadata[key] for key in kept if key in given.metadata}
         return Graph(given.id, given.input, self.graph_framework, tokens=tokens, metadata=metadata)
 
     def check_tokenizer(self, tokenizer: str) -> None:

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -149,7 +150,9 @@ def _with_line_feeds(chunks: Iterator[str]) -> Iterator[str]:
     chunks = chain([first], chunks)
     if first.count("\r") - first.count("\r\n") <= first.count("\n"):
         return chunks
-    return map(io.IncrementalNewlineDecoder(None, translate=True).decode, chunks)
+    # The decoder keeps CR and LF in one chunk. To make one character of them would shift offsets.
+    whole = map(io.IncrementalNewlineDecoder(None, translate=False).decode, chunks)
+    return map(partial(re.compile(r"\r(?!\n)").sub, "\n"), whole)
 
 
 def lines(path: str, encoding: str | None = None) -> Iterator[Numbered]:

@@ -40,6 +40,7 @@ class Record(NamedTuple):
     text: str
     parse: RecordParser
     default_id: str = ""  # for an item that states none; if empty, the line's number
+    offset: int = 0  # of a line of text in its file, in code points
 
     def graph(self) -> Graph:
         """Decode the item, or raise `InputError`."""
