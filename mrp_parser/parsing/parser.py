@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, Protocol, SupportsIndex, TypeVar
 
 from mrp_parser.decoders import Search
@@ -11,7 +11,7 @@ from mrp_parser.decoders.inventory import Inventory
 from mrp_parser.errors import InputError, MrpParserError, OnError
 from mrp_parser.formats import capacity
 from mrp_parser.formats.io.record import Item, Outcome
-from mrp_parser.graphs.graph import Graph
+from mrp_parser.graphs.graph import Graph, Token
 from mrp_parser.graphs.meaning import View
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.network import EncodedBatch
@@ -21,6 +21,7 @@ from mrp_parser.parsing.predictions import Prediction, predict
 from mrp_parser.parsing.process import without_collection
 from mrp_parser.parsing.settings import check_width
 
+Given = str | Sequence[str] | Graph  # a sentence: its text, its tokens, or a graph with either
 Result = TypeVar("Result")
 Decode = Callable[[EncodedBatch, Sequence[Sentence]], list[Result]]  # a result for each sentence
 
@@ -58,13 +59,13 @@ class Parser:
         return self.reduced or super().__reduce_ex__(protocol)
 
     def parse(
-        self, sentence: str | Graph, *, confidence: bool = False, properties: bool = False
+        self, sentence: Given, *, confidence: bool = False, properties: bool = False
     ) -> Graph:
         """The graph of one sentence. For more than a few, `parse_many` is faster."""
         return next(self.parse_many([sentence], confidence=confidence, properties=properties))
 
     def n_best(
-        self, sentence: str | Graph, n: int, *, confidence: bool = False, properties: bool = False
+        self, sentence: Given, n: int, *, confidence: bool = False, properties: bool = False
     ) -> list[Graph]:
         """Up to `n` graphs, the likeliest first. `metadata["log_probability"]` says how likely."""
         check_width("n", n)
@@ -74,7 +75,7 @@ class Parser:
 
     def parse_many(
         self,
-        sentences: Iterable[str | Graph],
+        sentences: Iterable[Given],
         *,
         confidence: bool = False,
         properties: bool = False,
@@ -83,18 +84,48 @@ class Parser:
     ) -> Iterator[Graph]:
         """A graph for each sentence, in order, reading at most `batch_size` ahead.
 
-        A string's id is its position, from 1, and a line end or a BOM is no part of it. A `Graph`
-        gives its id, text and tokens. With `confidence`, `metadata["confidence"]` has a
-        probability for each node and edge. With `properties`, an EDS's nodes have their tense,
-        number and the like. A sentence that is refused raises `InputError` in its turn, or is
-        passed to `on_error`.
+        A string's id is its position, from 1, and a line end or a BOM is no part of it. A list of
+        tokens has spaces between them in its text. A `Graph` gives its id, text and tokens. With
+        `confidence`, `metadata["confidence"]` has a probability for each node and edge. With
+        `properties`, an EDS's nodes have their tense, number and the like. A sentence that is
+        refused raises `InputError` in its turn, or is passed to `on_error`.
         """
         if isinstance(sentences, str):
             raise TypeError("parse_many takes several sentences; for one, call parse")
+        admitted = (items.admit(_as_graph(s, number)) for number, s in enumerate(sentences, 1))
+        return self._parse_all(admitted, confidence, properties, batch_size, on_error)
+
+    def parse_document(
+        self,
+        text: str,
+        *,
+        confidence: bool = False,
+        properties: bool = False,
+        on_error: OnError | None = None,
+    ) -> list[Graph]:
+        """A graph for each sentence of plain text or Markdown.
+
+        A graph's `input` is `text` from `metadata["offset"]` on, with a space for each CR and LF.
+        The options are those of `parse_many`.
+        """
+        from mrp_parser.parsing import prose  # which imports the Markdown library
+
+        if not isinstance(text, str):
+            raise TypeError(f"the document is of type {type(text).__name__}, not str")
+        admitted = (items.admit(*o) if isinstance(o, Item) else o for o in prose.of_text(text))
+        return list(self._parse_all(admitted, confidence, properties, items.BATCH_SIZE, on_error))
+
+    def _parse_all(
+        self,
+        admitted: Iterable[Outcome],
+        confidence: bool,
+        properties: bool,
+        batch_size: int,
+        on_error: OnError | None,
+    ) -> Iterator[Graph]:
         if batch_size < 1:
             raise MrpParserError(f"batch_size must be at least 1, not {batch_size}")
         self.check_view(view := View(properties))
-        admitted = (items.admit(_as_graph(s, number)) for number, s in enumerate(sentences, 1))
         parsed = (self.parse_batch(b, confidence) for b in items.batches(admitted, batch_size))
         return map(view.of, _graphs(chain.from_iterable(parsed), on_error))
 
@@ -133,7 +164,13 @@ class Parser:
 
     def sentence(self, item: Item) -> Sentence:
         """Raises `InputError` if the sentence is over a limit, or its companion lacks it."""
-        sentence = self._runner.sentence(*item)
+        graph, path, line = item
+        words = graph.metadata.get(items.WORDS)
+        if isinstance(words, str) and len(words) == len(graph.input or ""):
+            sentence = self._runner.sentence(replace(graph, input=words), path, line)
+            sentence = replace(sentence, graph=replace(sentence.graph, input=graph.input))
+        else:
+            sentence = self._runner.sentence(graph, path, line)
         items.check_tokens(item, sentence.tokens)
         return sentence
 
@@ -155,13 +192,27 @@ class Parser:
             return self._runner.run(sentences, decode, inventory.decoder.usual_width(search))
 
 
-def _as_graph(sentence: str | Graph, number: int) -> Graph:
+def _as_graph(sentence: Given, number: int) -> Graph:
     if isinstance(sentence, str):
         line = sentence.removesuffix("\n").removesuffix("\r")
         return Graph(str(number), line.removeprefix("\ufeff") if number == 1 else line)
+    if isinstance(sentence, list | tuple):
+        return _of_tokens(sentence, number)
     if not isinstance(sentence, Graph):
-        raise TypeError(f"sentence {number} is of type {type(sentence).__name__}, not str or Graph")
+        kind = type(sentence).__name__
+        raise TypeError(f"sentence {number} is of type {kind}, not str, list of str or Graph")
     return sentence
+
+
+def _of_tokens(forms: Sequence[str], number: int) -> Graph:
+    for form in forms:
+        if not isinstance(form, str):
+            kind = type(form).__name__
+            raise TypeError(f"a token of sentence {number} is of type {kind}, not str")
+    starts = accumulate((len(form) + 1 for form in forms), initial=0)
+    tokens = (Token(form, at, at + len(form)) for form, at in zip(forms, starts, strict=False))
+    filled = tuple(token for token in tokens if token.form.strip())
+    return Graph(str(number), " ".join(forms), tokens=filled)
 
 
 def _graphs(outcomes: Iterable[Outcome], on_error: OnError | None) -> Iterator[Graph]:

@@ -1,64 +1,114 @@
-"""Running prose as sentences. The second that starts on line 7 has the id `7.2`."""
+"""Running prose as sentences. The second that starts on line 7 has the id `7.2`.
 
-import re
+A sentence's `offset` is where its `input` starts in the document, whose line breaks are spaces.
+"""
+
+import io
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from operator import attrgetter
 
 from mrp_parser.formats.io.record import Item, Outcome
-from mrp_parser.parsing.items import MAX_CHARACTERS
+from mrp_parser.graphs.graph import Graph
+from mrp_parser.parsing import markdown, plain_layout
+from mrp_parser.parsing.boundaries import sentence_starts
+from mrp_parser.parsing.items import MAX_CHARACTERS, OFFSET, WORDS
+from mrp_parser.parsing.markdown import Line, Piece
 
-_CHUNK = 20_000  # characters, after which a paragraph is split before its end is known
-# sentencex takes any space for one byte, and panics on a wider one, as in "vitamin C\u00a0."
-_WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
+
+def of_text(text: str) -> Iterator[Outcome]:
+    return sentences(_lines(text, lambda number: Item(Graph(str(number)), None, number)))
 
 
-def sentences(lines: Iterable[Outcome]) -> Iterator[Outcome]:
-    """A line break is a space, and a blank or bad line ends a paragraph."""
+def of_item(item: Item) -> Iterator[Outcome]:
+    """The sentences of the item `doc` are `doc.1`, `doc.2` and so on."""
+    return sentences(_lines(item.graph.input or "", lambda _: item))
+
+
+def _lines(text: str, source: Callable[[int], Item]) -> Iterator[Line]:
+    offset = int(text.startswith("\ufeff"))
+    for number, line in enumerate(io.StringIO(text[offset:], newline=""), 1):
+        yield Line(source(number), offset, line.rstrip("\r\n"))
+        offset += len(line)
+
+
+def sentences(lines: Iterable[Line | Outcome]) -> Iterator[Outcome]:
+    """What is no `Line` ends a paragraph, and is passed on."""
     line_id, number = None, 0
-    for outcome in _unnumbered(lines):
-        if isinstance(outcome, Item):
-            number = number + 1 if outcome.graph.id == line_id else 1
-            line_id = outcome.graph.id
-            outcome = outcome._replace(graph=replace(outcome.graph, id=f"{line_id}.{number}"))
-        yield outcome
-
-
-def _unnumbered(lines: Iterable[Outcome]) -> Iterator[Outcome]:
-    paragraph: list[Item] = []
-    added = 0
-    for line in lines:
-        if isinstance(line, Item) and _text(line):
-            paragraph.append(line)
-            if (added := added + len(_text(line))) > _CHUNK:
-                *finished, last = _split(paragraph)
-                paragraph, added = [last], 0  # it may go on in the next line
-                yield from finished
-                if len(_text(last)) > MAX_CHARACTERS:
-                    yield paragraph.pop()
+    for found in _split_blocks(plain_layout.apart(markdown.pieces(lines))):
+        if isinstance(found, Piece):
+            number = number + 1 if found.source.graph.id == line_id else 1
+            line_id = found.source.graph.id
+            yield _item(found, f"{line_id}.{number}")
         else:
-            yield from _split(paragraph)
-            paragraph, added = [], 0
-            if not isinstance(line, Item):
-                yield line
-    yield from _split(paragraph)
+            yield found
 
 
-def _split(lines: list[Item]) -> Iterator[Item]:
-    """Each sentence, with the id and the place of the line where it starts."""
-    from sentencex import get_sentence_boundaries
-
-    text = " ".join(map(_text, lines))
-    next_starts = list(accumulate(len(_text(line)) + 1 for line in lines))
-    # Only its cuts are taken from the library, so no text can be lost or changed.
-    found = get_sentence_boundaries("en", _WIDE_SPACE.sub(" ", text))
-    cuts = {0, len(text), *(sentence["start_index"] for sentence in found)}
-    for start, end in pairwise(sorted(cuts)):
-        if sentence := text[start:end].lstrip():
-            line = lines[bisect_right(next_starts, end - len(sentence))]
-            yield line._replace(graph=replace(line.graph, input=sentence.rstrip()))
+def _item(sentence: Piece, sentence_id: str) -> Item:
+    source = sentence.source
+    metadata = {**source.graph.metadata, OFFSET: sentence.offset}
+    if sentence.words != sentence.text:
+        metadata[WORDS] = sentence.words
+    graph = replace(source.graph, id=sentence_id, input=sentence.text, metadata=metadata)
+    return source._replace(graph=graph)
 
 
-def _text(line: Item) -> str:
-    return (line.graph.input or "").strip()
+def _split_blocks(pieces: Iterable[Piece | Outcome | None]) -> Iterator[Piece | Outcome]:
+    block: list[Piece] = []
+    added = 0
+    for piece in pieces:
+        if not isinstance(piece, Piece) or piece.is_first:
+            yield from _split(block)
+            block, added = [], 0
+        if isinstance(piece, Piece):
+            block.append(piece)
+            if (added := added + len(piece.text)) > markdown.CHUNK:
+                finished, block = _finished(block)
+                added = 0
+                yield from finished
+        elif piece is not None:
+            yield piece
+    yield from _split(block)
+
+
+def _finished(block: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+    """The sentences of an unfinished block but the last, which may go on, and that one's pieces."""
+    found = list(_split(block))
+    if not found or len(found[-1].text) > MAX_CHARACTERS:
+        return found, []
+    offset = found.pop().offset
+    first, *rest = block[_row_at(block, offset) :]
+    cut = offset - first.offset
+    first = first._replace(offset=offset, text=first.text[cut:], words=first.words[cut:])
+    return found, [first, *rest]
+
+
+def _split(block: list[Piece]) -> Iterator[Piece]:
+    """Each sentence, with the source of the line where it starts."""
+    if not block:
+        return
+    widths = [after.offset - piece.offset for piece, after in pairwise(block)] + [0]
+    text = "".join(map(str.ljust, (piece.text for piece in block), widths))
+    words = "".join(map(str.ljust, (piece.words for piece in block), widths))
+    done = 0
+    for start, end in pairwise([*sentence_starts(words), len(words)]):
+        if own := words[start:end].lstrip():
+            start, end = end - len(own), end - len(own) + len(own.rstrip())
+            # Markup that clings to its ends belongs to it, as in "**Kim** left *early.*".
+            while start > done and _is_markup(text, words, start - 1):
+                start -= 1
+            while end < len(text) and _is_markup(text, words, end):
+                end += 1
+            offset, done = block[0].offset + start, end
+            source = block[_row_at(block, offset)].source
+            yield Piece(source, offset, text[start:end], words[start:end], True)
+
+
+def _is_markup(text: str, words: str, at: int) -> bool:
+    return words[at].isspace() and not text[at].isspace()
+
+
+def _row_at(block: list[Piece], offset: int) -> int:
+    return bisect_right(block, offset, key=attrgetter("offset")) - 1

@@ -1,11 +1,13 @@
 """The sentences of files, whatever their format."""
 
+import io
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, tee
+from operator import attrgetter
 from typing import NamedTuple
 
 from mrp_parser import formats
@@ -13,10 +15,12 @@ from mrp_parser.errors import InputError
 from mrp_parser.formats import json_lists, json_texts, profile, spreadsheets, text
 from mrp_parser.formats.columns import Columns
 from mrp_parser.formats.io import files
+from mrp_parser.formats.io.files import Numbered
 from mrp_parser.formats.io.record import Item, Outcome, Record, refused
-from mrp_parser.parsing import items, not_prose, prose
+from mrp_parser.parsing import boundaries, items, not_prose
 
 _JSON_OBJECT = re.compile(r'\ufeff?\s*\{\s*["}]')
+_MARKDOWN = ".md", ".markdown"
 
 logger = logging.getLogger(__name__)
 
@@ -40,9 +44,8 @@ def records(path: str, format: str | None = None, options: Options = _USUAL) -> 
     files.check_readable(path)
     if _is_text_folder(path, format):
         return _folder(path, _text_files(path), format, options)
-    if format == "text":
-        lines = files.lines(path, options.encoding)
-        return (Record(path, number, line, text.parse_line) for number, line in lines)
+    if format == "text" or (not format and files.format_suffix(path) in _MARKDOWN):
+        return _text_records(path, files.pieces(path, options.encoding))
     is_open = not (format or os.path.isdir(path)) and formats.format_by_suffix(path) in (
         None,
         "text",
@@ -59,6 +62,26 @@ def records(path: str, format: str | None = None, options: Options = _USUAL) -> 
         raise InputError(f"{format} holds no sentences", path)
     # Unlike `formats.records`, this lets one of many files be empty.
     return formats.FORMATS[format].records(path, options.encoding)
+
+
+def records_in(content: str, name: str) -> Iterator[Record]:
+    """The lines of a text, as if it were a file of that name."""
+    stream = io.StringIO(content.removeprefix("\ufeff"), newline="\n")
+    return _text_records(name, enumerate(stream, 1))
+
+
+def _text_records(path: str, pieces: Iterable[Numbered]) -> Iterator[Record]:
+    start = end = 0
+
+    def counted() -> Iterator[Numbered]:
+        nonlocal end
+        for number, piece in pieces:
+            end += len(piece)
+            yield number, piece
+
+    for number, line in files.lines_of(counted()):
+        yield Record(path, number, line, text.parse_line, offset=start)
+        start = end
 
 
 def _by_content(path: str, table: str | None, options: Options) -> Iterator[Record]:
@@ -80,9 +103,11 @@ def _by_content(path: str, table: str | None, options: Options) -> Iterator[Reco
         yield from spreadsheets.records(path, sample, lines, table or "csv", columns)
     else:
         is_text = suffix in text.SUFFIXES and not is_json
-        for number, line in not_prose.without_graphs(path, lines):
-            record = Record(path, number, line, text.parse_line)
-            yield record if is_text else json_or_text(path, number, line, columns)
+        found, ahead_of_them = tee(_text_records(path, pieces))
+        checked = not_prose.without_graphs(path, ((r.line, r.text) for r in ahead_of_them))
+        for (number, line), record in zip(checked, found, strict=True):
+            is_object = not is_text and _JSON_OBJECT.match(line)
+            yield json_or_text(path, number, line, columns) if is_object else record
 
 
 def _is_text_folder(path: str, format: str | None) -> bool:
@@ -122,24 +147,51 @@ def json_or_text(path: str, number: int, line: str, columns: Columns = _USUAL.co
 
 def sentences(records: Iterable[Record], split: bool = False) -> Iterator[Outcome]:
     """`split` takes the text as running prose."""
-    for (_, is_text), run in groupby(records, lambda record: (record.path, _is_text(record))):
-        outcomes: Iterable[Outcome] = map(Record.outcome, run)
-        if not is_text:
-            outcomes = _each_split(outcomes) if split else outcomes
-        elif split:
-            outcomes = prose.sentences(outcomes)
-        else:
-            outcomes = (o for o in outcomes if isinstance(o, InputError) or _has_text(o))
-        yield from (items.admit(*o) if isinstance(o, Item) else o for o in outcomes)
+    outcomes = _split(records) if split else _unsplit(records)
+    return (items.admit(*o) if isinstance(o, Item) else o for o in outcomes)
 
 
-def _each_split(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
-    """What comes with its tokens is one sentence already."""
-    for outcome in outcomes:
-        if isinstance(outcome, Item) and _has_text(outcome) and not outcome.graph.tokens:
-            yield from prose.sentences([outcome])
-        else:
+def with_hint(outcomes: Iterable[Outcome], warn: Callable[[str], object]) -> Iterator[Outcome]:
+    """`warn` is told of the first item that seems to be a paragraph."""
+    rest = iter(outcomes)
+    for outcome in rest:
+        if isinstance(outcome, Item) and _is_paragraph(outcome):
+            cause = "several sentences get one graph; for one each, pass --split-sentences"
+            warn(str(InputError(cause, outcome.path, outcome.line)))
             yield outcome
+            break
+        yield outcome
+    yield from rest
+
+
+def _is_paragraph(item: Item) -> bool:
+    return not item.graph.tokens and boundaries.has_several_sentences(item.graph.input or "")
+
+
+def _unsplit(records: Iterable[Record]) -> Iterator[Outcome]:
+    for record in records:
+        outcome = record.outcome()
+        if isinstance(outcome, InputError) or not _is_text(record) or _has_text(outcome):
+            yield outcome
+
+
+def _split(records: Iterable[Record]) -> Iterator[Outcome]:
+    from mrp_parser.parsing import prose  # which imports the Markdown library
+
+    def lines(run: Iterable[Record]) -> Iterator[prose.Line | Outcome]:
+        for record in run:
+            item = record.outcome()
+            if isinstance(item, InputError):
+                yield item
+            elif _is_text(record):
+                yield prose.Line(item, record.offset, record.text)
+            elif _has_text(item) and not item.graph.tokens:  # with tokens, it is one sentence
+                yield from prose.of_item(item)
+            else:
+                yield item
+
+    for _, run in groupby(records, attrgetter("path")):
+        yield from prose.sentences(lines(run))
 
 
 def _is_text(record: Record) -> bool:
