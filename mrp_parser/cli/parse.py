@@ -18,7 +18,7 @@ from mrp_parser.errors import InputError, UsageError
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.files import STANDARD_STREAM
-from mrp_parser.formats.io.record import Outcome, Record
+from mrp_parser.formats.io.record import Outcome
 from mrp_parser.parsing import cluster, items, loading, reading
 from mrp_parser.parsing.precisions import PRECISIONS
 from mrp_parser.parsing.settings import Settings, check_confidence, check_width
@@ -114,7 +114,7 @@ def _parsed(args: argparse.Namespace, settings: Settings, format: str) -> Iterat
     parser = loading.load(settings)
     parser.check_output(format)
     parser.check_view(common.view(args, format))
-    sentences = _sentences(args)
+    sentences = _hinted(args)
     paced = sentences if all(map(_is_file, args.files)) else items.with_pauses(sentences)
     for batch in items.batches(paced, args.batch_size):
         yield parser.parse_batch(batch, args.confidence, args.n_best)
@@ -130,15 +130,18 @@ def _run_on_cluster(args: argparse.Namespace, settings: Settings, output: str, f
     ):
         if not client.nthreads():
             common.report("mrp-parser: the cluster has no workers yet; waiting")
-        batches = items.batches(_sentences(args), args.batch_size)
+        batches = items.batches(_hinted(args), args.batch_size)
         return _write(args, cluster.parse(client, job, batches, saved), output, format)
+
+
+def _hinted(args: argparse.Namespace) -> Iterator[Outcome]:
+    sentences = _sentences(args)
+    return sentences if args.split_sentences else reading.with_hint(sentences, common.warn)
 
 
 def _sentences(args: argparse.Namespace) -> Iterator[Outcome]:
     if args.text:
-        lines = enumerate("\n".join(args.text).removeprefix("\ufeff").split("\n"), 1)
-        parse = formats.text.parse_line
-        records = (Record("--text", n, line.removesuffix("\r"), parse) for n, line in lines)
+        records = reading.records_in("\n".join(args.text), "--text")
         yield from reading.sentences(records, args.split_sentences)
     read = reading.one_of_several if len(args.files) > 1 else reading.records
     for path in args.files:
