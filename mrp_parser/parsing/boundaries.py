@@ -8,16 +8,11 @@ import re
 
 # sentencex takes any space for one byte, and panics on a wider one, as in "vitamin C\u00a0."
 _UNSAFE = re.compile(r"[^\S\x00-\x7f]|[\ud800-\udfff]")
-# It never cuts after what may be an abbreviation. These are more often words,
+# It takes these for abbreviations, though they are more often a sentence's last word.
 _WORDS = r"[Mm]e|[Nn]o|May|[Aa]rt|ill|fig|miss|Fed|SEC|Ken|Bart|ID|OK|ok|etc"
-# and these start a sentence after any abbreviation but one that leads on to something.
-_OPENERS = r"The|This|That|These|There|He|She|It|Its|We|They|You|But|However|In|If|When"
-_LEADING = r"Mr|Ms|Mrs|Dr|Prof|St|vs?|cf|viz|e\.g|i\.e"
 _MISSED = re.compile(
     rf"""(?<![\w.]) (?: {_WORDS} ) \. \s++ (?= ["“]? (?! [IVX]{{2,}}\b ) [A-Z] )
-       | \b me \. \s++ (?= \w )
-       | (?<![\w.]) (?! (?: {_LEADING} ) \.\s ) [A-Za-z] [A-Za-z.]{{0,9}} \. \s++
-         (?= (?: {_OPENERS} ) [\s,'’] )""",
+       | \b me \. \s++ (?= \w )""",
     re.VERBOSE,
 )
 # Without it a line is rarely two sentences, and with it rarely one.

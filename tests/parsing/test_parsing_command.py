@@ -63,7 +63,7 @@ def test_hard_sentences_by_every_route_and_in_every_format(parse, predict, parse
     monkeypatch.setattr(type(decoder.system), "RESERVE", 40)
     status, out, err = parse(HARD)
     lines = enumerate(HARD.read_bytes().decode().split("\n"), 1)
-    assert (status, err) == (0, "")
+    assert (status, err.count("\n")) == (0, 1) and ":15: several sentences" in err
     assert sentences(out) == [(str(number), line) for number, line in lines if line.strip()]
     parsed = graphs(out)
     assert ended == [True] * len(parsed)

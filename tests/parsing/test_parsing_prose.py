@@ -121,7 +121,10 @@ LAYOUTS = [
     ),
     ("It closed in May. Nora said no. Ben left.", "It closed in May./Nora said no./Ben left."),
     ("Call me. i left Acme Corp. The end.", "Call me./i left Acme Corp./The end."),
-    ("Acme Corp. Ltd. is no. 5, says Dr. He today.", "Acme Corp. Ltd. is no. 5, says Dr. He today."),
+    (
+        "Acme Corp. Ltd. is no. 5, says Dr. Ito.",
+        "Acme Corp. Ltd. is no. 5, says Dr. Ito.",
+    ),
     ("Run\n```sh\nls\n\n# all\nls -a\n```\nDone", "Run/Done"),
     ("- ```\n  ls\n\n  ```\n\n  Owls\n\n    - hunt\n\nMice", "Owls/hunt/Mice"),
     ("> ```\n> ls\n\nOwls", "Owls"),
