@@ -12,15 +12,13 @@ from itertools import chain
 from pathlib import Path
 
 from mrp_parser import formats
-from mrp_parser.archives import shipped
-from mrp_parser.cli import common
+from mrp_parser.cli import common, model_options
 from mrp_parser.errors import InputError, UsageError
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.files import STANDARD_STREAM
 from mrp_parser.formats.io.record import Outcome
 from mrp_parser.parsing import cluster, items, loading, reading
-from mrp_parser.parsing.precisions import PRECISIONS
 from mrp_parser.parsing.settings import Settings, check_confidence, check_width
 from mrp_parser.parsing.shards import Shards
 
@@ -46,28 +44,10 @@ def add_parsing_arguments(parser: argparse.ArgumentParser) -> None:
     positive = common.at_least(1)
     parser.add_argument("files", nargs="*", metavar="FILE", help="the input (default: stdin)")
     parser.add_argument("--text", action="append", help="a line to parse, in place of files")
-    parser.add_argument(
-        "--model",
-        metavar="MODEL",
-        default=shipped.DEFAULT,
-        help=f"{', '.join(shipped.names())}, or an archive (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--encoder",
-        metavar="FOLDER",
-        help="a shipped model's pretrained encoder (default: from the Hugging Face hub)",
-    )
+    model_options.add(parser)
     common.add_sentence_input(parser)
     parser.add_argument(
         "--split-sentences", action="store_true", help="take running prose, not a sentence a line"
-    )
-    parser.add_argument(
-        "--beam", type=positive, metavar="N", help="follow N parses at once (default: the model's)"
-    )
-    parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
-    parser.add_argument("--precision", choices=PRECISIONS, help="default: the model's")
-    parser.add_argument(
-        "--threads", type=positive, metavar="N", help="default: the cores, or 1 for each worker"
     )
     parser.add_argument(
         "--batch-size",
@@ -106,9 +86,7 @@ def checked_settings(args: argparse.Namespace, output: str) -> Settings:
         args.files = args.files or [STANDARD_STREAM]
     if args.text and (args.files or args.input_format):
         raise UsageError("--text takes the place of FILE and --from; give one or the other")
-    settings = Settings(
-        args.model, args.device, args.precision, args.threads, args.encoder, args.beam
-    )
+    settings = model_options.settings(args)
     check_width("--n-best", args.n_best)
     for path in args.files:
         if " " in path and not os.path.exists(path):
