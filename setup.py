@@ -38,8 +38,10 @@ ALLENNLP_REQUIRES = [
 DASK_REQUIRES = SLIM["project"]["optional-dependencies"]["dask"]
 SPACY_REQUIRES = SLIM["project"]["optional-dependencies"]["spacy"]
 SPACY_FACTORIES = SLIM["project"]["entry-points"]["spacy_factories"]
+SERVE_REQUIRES = SLIM["project"]["optional-dependencies"]["serve"]
 DEV_REQUIRES = [
     "build>=1.2",
+    "httpx>=0.28",
     "hypothesis>=6.100",
     "import-linter>=2.5",
     "matplotlib>=3.8",
@@ -80,8 +82,9 @@ setup(
     install_requires=SLIM["project"]["dependencies"] + PLUGIN_REQUIRES + ALLENNLP_REQUIRES,
     extras_require={
         "dask": DASK_REQUIRES,
+        "serve": SERVE_REQUIRES,
         "spacy": SPACY_REQUIRES,
-        "dev": DEV_REQUIRES + DASK_REQUIRES + SPACY_REQUIRES,
+        "dev": DEV_REQUIRES + DASK_REQUIRES + SERVE_REQUIRES + SPACY_REQUIRES,
     },
     entry_points={
         "console_scripts": ["allennlp=allennlp.__main__:run", "mrp-parser=mrp_parser.cli:main"],

@@ -14,14 +14,14 @@ from mrp_parser.archives import shipped
 from mrp_parser.parsing.precisions import PRECISIONS
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "eds"
-PARTS = ("calls", "start-up", "files", "graphs", "ratios", "scaling")
+PARTS = ("calls", "start-up", "files", "graphs", "server", "ratios", "scaling")
 
 
 def main() -> None:
     args = _arguments()
     # Before NumPy or torch is imported.
     os.environ |= {"OMP_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
-    from benchmarks import calls, commands
+    from benchmarks import calls, commands, serving
 
     print(_processor())
     sentences = [graph.input or "" for graph in formats.read(args.train)]
@@ -35,6 +35,8 @@ def main() -> None:
             commands.report_parsing(args.models, sentences, args.lines, Path(folder))
         if "graphs" in args.parts:
             commands.report_graph_commands(args.dev, Path(folder))
+        if "server" in args.parts:
+            serving.report(args.models, sentences, args.count, Path(folder))
         if {"ratios", "scaling"}.intersection(args.parts):
             os.environ["OMP_NUM_THREADS"] = str(args.threads)  # for the processes that it starts
             from benchmarks import torch_parsers
@@ -48,7 +50,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--train", default=str(FIXTURES / "train.mrp"), help="many graphs")
     parser.add_argument("--dev", default=str(FIXTURES / "dev.mrp"), help="fewer, other graphs")
     parser.add_argument("--models", nargs="+", default=shipped.names())
-    parser.add_argument("--count", type=int, default=1000, help="sentences to parse in Python")
+    parser.add_argument("--count", type=int, default=1000, help="sentences for Python or a server")
     parser.add_argument("--lines", type=int, default=20_000, help="lines in the large text file")
     under_torch = parser.add_argument_group("for the parts ratios and scaling")
     under_torch.add_argument("--lstm", help="a trained eds_stack_lstm archive")

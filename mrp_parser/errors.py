@@ -45,6 +45,7 @@ _PACKAGES = {
     "font_roboto": _DRAWING,
     "networkx": "networkx",
     "scipy": "scipy",
+    **dict.fromkeys(("starlette", "uvicorn"), "starlette uvicorn"),
 }
 INSTALL_PLUGIN = "run `pip uninstall mrp_parser_slim`, then `pip install .` in a clone"
 

@@ -215,6 +215,7 @@ def test_the_slim_distribution_parses_converts_and_scores(slim, eds_fixtures, tm
         ("init", "pip install .`"),
         ("convert {dev} -o out.html", "pip install pygraphviz font-roboto"),
         ("report {dev} {dev} -o out.html", "pip install pygraphviz font-roboto"),
+        ("serve", "pip install starlette uvicorn"),
         ("oracle {amr}", "pip install scipy"),
         ("parse --text Hi --workers 1", "[dask]"),
     ],

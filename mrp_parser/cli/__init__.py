@@ -21,6 +21,7 @@ COMMANDS = {
     "parse": "Parse text into graphs.",
     "facts": "List who did what to whom, from text or from parsed graphs.",
     "search": "Find the graphs that match a pattern.",
+    "serve": "Parse over HTTP, with a page to try it on.",
     "convert": "Write graphs in another format, or draw them.",
     "score": "Compare a parser's graphs with gold ones.",
     "report": "Write a web page about where a parser's graphs differ from gold ones.",
