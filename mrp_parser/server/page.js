@@ -119,7 +119,7 @@ function factList(facts) {
     const rows = [
       ...Object.entries(fact.arguments),
       ...fact.modifiers.map(modifier => [modifier.relation ?? "modifier", modifier]),
-      ...(fact.within ? [[`within ${fact.within.relation ?? ""}`, fact.within]] : []),
+      ...(fact.within ? [[`within “${fact.within.relation ?? ""}”`, fact.within]] : []),
     ];
     const cells = rows.flatMap(([name, phrase]) => [element("dt", {}, name), element("dd", {},
       pointable(element("span", { tabIndex: 0 }, phrase.text ?? "(unspoken)"), [phrase]))]);
