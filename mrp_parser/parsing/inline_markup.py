@@ -10,14 +10,20 @@ from functools import cache
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
+from more_itertools import sliced
 
 Rule = Callable[[StateInline, bool], bool]
 
+_AT_ONCE = 20_000  # characters, since the library's time is quadratic in a long text
 _MAY_HAVE_MARKUP = re.compile(r"[*_]|\]\(")
 _NOT_A_BREAK = re.compile(r"[^\n]")
 
 
 def without_markup(text: str) -> str:
+    return "".join(map(_hidden, sliced(text, _AT_ONCE)))
+
+
+def _hidden(text: str) -> str:
     if not _MAY_HAVE_MARKUP.search(text):
         return text
     parts, done = [], 0

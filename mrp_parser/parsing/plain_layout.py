@@ -1,7 +1,7 @@
 """The lines that stand apart in plain text, where Markdown sees one paragraph.
 
 These are header lines and chat turns, which begin with a label such as "Subject:" or "alice:",
-and list items with markers such as "•" or "a)".
+list items with markers such as "•" or "a)", and a letter's greetings.
 """
 
 import re
@@ -23,6 +23,9 @@ _LABEL = re.compile(
         \s""",
     re.VERBOSE,
 )
+_GREETING = re.compile(
+    r"(Hi|Hello|Hey|Dear|Thanks|Best|Cheers|Sincerely|Yours|Regards|Kind)( [\w.'’-]+){0,3},"
+)
 _RULE = re.compile(r"\s*([^\w\s])\1{3,}\s*")
 _FINISHED = re.compile(r"[.?!:;][\"'”’)]*$")
 _WRAPPED = 60  # characters; a shorter line was hardly broken for its length
@@ -40,7 +43,7 @@ def apart(pieces: Iterable[Piece | Other]) -> Iterator[Piece | Other]:
         if _RULE.fullmatch(words):
             before = ""
             continue
-        is_first = piece.is_first or not before
+        is_first = piece.is_first or not before or bool(_GREETING.fullmatch(before))
         # In the middle of a wrapped sentence, "12) " or "reason: " starts nothing.
         may_start = is_first or is_labelled or is_item or bool(_FINISHED.search(before[-9:]))
         marker = _BULLET.match(words) or (_NUMBER.match(words) if may_start else None)

@@ -117,7 +117,7 @@ LAYOUTS = [
         "The board approved the deal on Jan. 5./Legal has not signed   it yet./"
         "See https:||acme.com|a.b?x=1 for details./To do:/Bob reviews the draft/"
         "Carol signs the contract/Installation/Run the script./Alice books the room/"
-        "Bob orders lunch/alice: did you push the fix/bob: no i forgot/Best, Anna",
+        "Bob orders lunch/alice: did you push the fix/bob: no i forgot/Best,/Anna",
     ),
     ("It closed in May. Nora said no. Ben left.", "It closed in May./Nora said no./Ben left."),
     ("Call me. i left Acme Corp. The end.", "Call me./i left Acme Corp./The end."),
@@ -139,6 +139,7 @@ LAYOUTS = [
         "We left (see page\n12) for one\nreason: cash.",
         "We left (see page 12) for one reason: cash.",
     ),
+    ("Dear Dr. Ito,\nOwls, like bats,\nHunt.", "Dear Dr. Ito,/Owls, like bats, Hunt."),
     ("It was in\n1999. We left.", "It was in 1999./We left."),
     ("Log\n[10:32] al: hi\n<bo> yo\n**Cy Ito:** no", "Log/[10:32] al: hi/<bo> yo/**Cy Ito:** no"),
     ("To: Kim\nOwls hunt\n\nNote: mice\nhide", "To: Kim/Owls hunt/Note: mice hide"),
