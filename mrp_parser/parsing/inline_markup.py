@@ -26,7 +26,7 @@ def without_markup(text: str) -> str:
 def _hidden(text: str) -> str:
     if not _MAY_HAVE_MARKUP.search(text):
         return text
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for start, end in _markup(text):
         parts += text[done:start], _NOT_A_BREAK.sub(" ", text[start:end])
         done = end

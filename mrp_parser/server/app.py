@@ -1,5 +1,6 @@
 """The routes. Every refusal is a JSON object whose `error` gives the cause."""
 
+import asyncio
 import html
 import logging
 import traceback
@@ -85,6 +86,8 @@ class _Service:
         except MrpParserError as error:
             cause = error.cause if isinstance(error, InputError) else str(error)
             raise HTTPException(400, cause) from None
+        except asyncio.CancelledError:  # by Uvicorn, which would print a traceback
+            raise HTTPException(503, "the server is shutting down") from None
         except ClientDisconnect:
             return Response(status_code=400)
         except Exception as error:

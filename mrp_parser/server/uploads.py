@@ -28,8 +28,9 @@ async def text_of(request: Request, limits: Limits) -> str:
         raise UsageError(f"the document is not UTF-8 at byte {error.start + 1}") from None
     if kind == _JSON:
         fields = strict_json.loads(text)
-        if not isinstance(fields, dict) or not isinstance(text := fields.get("text"), str):
+        if not isinstance(fields, dict) or not isinstance(fields.get("text"), str):
             raise UsageError('the JSON must be an object whose "text" is a string')
+        text = fields["text"]
     if "\0" in text:
         raise UsageError("the document holds a NUL character; send it as UTF-8")
     return text

@@ -2,9 +2,8 @@
 
 import asyncio
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from threading import Thread
 from typing import NamedTuple
 
 from more_itertools import map_reduce
@@ -25,22 +24,21 @@ class Worker:
     def __init__(self, parser: Parser) -> None:
         self._parser = parser
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
-        # A daemon, so that a long sentence does not hold up the end of the process.
-        Thread(target=self._run, daemon=True).start()
+        # No daemon, since a process that ends inside ONNX Runtime aborts.
+        self._thread = ThreadPoolExecutor(1)
 
     async def answers(
         self, sentences: Sequence[Sentence], question: Question, n_best: int | None = None
     ) -> list[Json]:
         self._jobs.put(job := _Job(sentences, question, n_best, Future()))
+        self._thread.submit(self._take_waiting)
         return await asyncio.wrap_future(job.answers)
 
-    def _run(self) -> None:
-        while True:
-            jobs = [self._jobs.get()]
-            jobs += [self._jobs.get() for _ in range(self._jobs.qsize())]
-            wanted = (job for job in jobs if job.answers.set_running_or_notify_cancel())
-            for alike in map_reduce(wanted, lambda j: (j.question.confidence, j.n_best)).values():
-                self._finish(alike)
+    def _take_waiting(self) -> None:
+        jobs = [self._jobs.get() for _ in range(self._jobs.qsize())]
+        wanted = (job for job in jobs if job.answers.set_running_or_notify_cancel())
+        for alike in map_reduce(wanted, lambda job: (job.question.confidence, job.n_best)).values():
+            self._finish(alike)
 
     def _finish(self, jobs: list[_Job]) -> None:
         try:

@@ -177,18 +177,16 @@ def test_a_fault_is_logged_without_the_text(serve, http, failing, caplog):
     assert http.get(address + OWLS).status_code == 200
 
 
-def test_a_fault_spares_the_requests_that_are_parsed_with_it(failing, monkeypatch):
-    with monkeypatch.context() as patch:
-        held = []
-        patch.setattr(threading.Thread, "start", lambda thread: held.append(thread))
-        worker = Worker(failing)
+def test_a_fault_spares_the_requests_that_are_parsed_with_it(failing):
+    worker, all_wait = Worker(failing), threading.Event()
+    worker._thread.submit(all_wait.wait, 60)
     question = answers.question({}, failing)
     sentences = (failing.sentence(Item(Graph("1", text))) for text in ("Go.", "private", "Run."))
 
     async def together():
         tasks = [asyncio.create_task(worker.answers([own], question)) for own in sentences]
         await asyncio.sleep(0)
-        held[0].start()
+        all_wait.set()
         return await asyncio.gather(*tasks, return_exceptions=True)
 
     (first,), fault, (last,) = asyncio.run(together())
