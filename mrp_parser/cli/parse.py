@@ -12,54 +12,42 @@ from itertools import chain
 from pathlib import Path
 
 from mrp_parser import formats
-from mrp_parser.archives import shipped
-from mrp_parser.cli import common
+from mrp_parser.cli import common, model_options
 from mrp_parser.errors import InputError, UsageError
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.files import STANDARD_STREAM
-from mrp_parser.formats.io.record import Outcome, Record
+from mrp_parser.formats.io.record import Outcome
 from mrp_parser.parsing import cluster, items, loading, reading
-from mrp_parser.parsing.precisions import PRECISIONS
 from mrp_parser.parsing.settings import Settings, check_confidence, check_width
 from mrp_parser.parsing.shards import Shards
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    positive = common.at_least(1)
-    parser.add_argument("files", nargs="*", metavar="FILE", help="the input (default: stdin)")
-    parser.add_argument("--text", action="append", help="a line to parse, in place of files")
-    parser.add_argument(
-        "--model",
-        metavar="MODEL",
-        default=shipped.DEFAULT,
-        help=f"{', '.join(shipped.names())}, or an archive (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--encoder",
-        metavar="FOLDER",
-        help="a shipped model's pretrained encoder (default: from the Hugging Face hub)",
-    )
-    common.add_sentence_input(parser)
-    common.add_packages(parser)
+    add_parsing_arguments(parser)
     common.add_output(parser)
     common.add_view(parser)
-    parser.add_argument(
-        "--split-sentences", action="store_true", help="take running prose, not a sentence a line"
-    )
     parser.add_argument(
         "--confidence", action="store_true", help="give each node and edge a probability"
     )
     parser.add_argument(
-        "--beam", type=positive, metavar="N", help="follow N parses at once (default: the model's)"
+        "--n-best",
+        type=common.at_least(1),
+        metavar="N",
+        help="write up to N graphs for each sentence",
     )
+    parser.set_defaults(write=_write_graphs)
+
+
+def add_parsing_arguments(parser: argparse.ArgumentParser) -> None:
+    """The input, the model and how it runs, which `facts` takes too."""
+    positive = common.at_least(1)
+    parser.add_argument("files", nargs="*", metavar="FILE", help="the input (default: stdin)")
+    parser.add_argument("--text", action="append", help="a line to parse, in place of files")
+    model_options.add(parser)
+    common.add_sentence_input(parser)
     parser.add_argument(
-        "--n-best", type=positive, metavar="N", help="write up to N graphs for each sentence"
-    )
-    parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
-    parser.add_argument("--precision", choices=PRECISIONS, help="default: the model's")
-    parser.add_argument(
-        "--threads", type=positive, metavar="N", help="default: the cores, or 1 for each worker"
+        "--split-sentences", action="store_true", help="take running prose, not a sentence a line"
     )
     parser.add_argument(
         "--batch-size",
@@ -80,23 +68,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     output = args.output or STANDARD_STREAM
-    if not args.text:
-        args.files = args.files or [STANDARD_STREAM]
-    settings, format = _checked(args, output)
+    settings = checked_settings(args, output)
+    return parse_and_write(args, settings, output, _checked_format(args, output))
+
+
+def parse_and_write(args: argparse.Namespace, settings: Settings, output: str, format: str) -> int:
+    """`args.write` gets the graphs. A model whose graphs `format` cannot hold is refused."""
     atexit.register(gc.freeze)  # or Python would take a second to collect torch as it exits
     if args.workers or args.scheduler:
         return _run_on_cluster(args, settings, output, format)
     return _write(args, _parsed(args, settings, format), output, format)
 
 
-def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
-    """The settings and the output's format. What can be refused without a model is refused here."""
+def checked_settings(args: argparse.Namespace, output: str) -> Settings:
+    """What can be refused without a model is refused here."""
+    if not args.text:
+        args.files = args.files or [STANDARD_STREAM]
     if args.text and (args.files or args.input_format):
         raise UsageError("--text takes the place of FILE and --from; give one or the other")
-    packages = tuple(args.packages)
-    settings = Settings(
-        args.model, args.device, args.precision, args.threads, args.encoder, args.beam, packages
-    )
+    settings = model_options.settings(args)
     check_width("--n-best", args.n_best)
     for path in args.files:
         if " " in path and not os.path.exists(path):
@@ -104,11 +94,15 @@ def _checked(args: argparse.Namespace, output: str) -> tuple[Settings, str]:
         # This checks the path, and reads nothing yet.
         reading.records(path, args.input_format, common.reading_options(args))
     files.refuse_overwriting(output, *args.files, args.encoder or args.model)
+    return settings
+
+
+def _checked_format(args: argparse.Namespace, output: str) -> str:
     format = formats.output_format(output, args.output_format)
     check_confidence(args.confidence, format)
     if args.confidence and args.full:
         raise UsageError("--full adds edges that have no confidence; give one or the other")
-    return settings, format
+    return format
 
 
 def _parsed(args: argparse.Namespace, settings: Settings, format: str) -> Iterator[list[Outcome]]:
@@ -116,7 +110,7 @@ def _parsed(args: argparse.Namespace, settings: Settings, format: str) -> Iterat
     parser = loading.load(settings)
     parser.check_output(format)
     parser.check_view(common.view(args, format))
-    sentences = _sentences(args)
+    sentences = _hinted(args)
     paced = sentences if all(map(_is_file, args.files)) else items.with_pauses(sentences)
     for batch in items.batches(paced, args.batch_size):
         yield parser.parse_batch(batch, args.confidence, args.n_best)
@@ -132,15 +126,18 @@ def _run_on_cluster(args: argparse.Namespace, settings: Settings, output: str, f
     ):
         if not client.nthreads():
             common.report("mrp-parser: the cluster has no workers yet; waiting")
-        batches = items.batches(_sentences(args), args.batch_size)
+        batches = items.batches(_hinted(args), args.batch_size)
         return _write(args, cluster.parse(client, job, batches, saved), output, format)
+
+
+def _hinted(args: argparse.Namespace) -> Iterator[Outcome]:
+    sentences = _sentences(args)
+    return sentences if args.split_sentences else reading.with_hint(sentences, common.warn)
 
 
 def _sentences(args: argparse.Namespace) -> Iterator[Outcome]:
     if args.text:
-        lines = enumerate("\n".join(args.text).removeprefix("\ufeff").split("\n"), 1)
-        parse = formats.text.parse_line
-        records = (Record("--text", n, line.removesuffix("\r"), parse) for n, line in lines)
+        records = reading.records_in("\n".join(args.text), "--text")
         yield from reading.sentences(records, args.split_sentences)
     read = reading.one_of_several if len(args.files) > 1 else reading.records
     for path in args.files:
@@ -172,8 +169,14 @@ def _write(
                 yield outcome
                 bar.update()
 
-        bad.write(outcomes(), output, format, _skeleton(args))
+        args.write(args, bad, outcomes(), output, format)
     return common.status(bad)
+
+
+def _write_graphs(
+    args: argparse.Namespace, bad: BadItems, outcomes: Iterable[Outcome], output: str, format: str
+) -> None:
+    bad.write(outcomes, output, format, _skeleton(args))
 
 
 def _skeleton(args: argparse.Namespace) -> str | None:
