@@ -118,7 +118,8 @@ def _split(doc: Doc) -> dict[int, list["Graph"]]:
             logger.warning("no graph for line %s: %s", outcome.line, outcome.cause)
     # Setting a token's flag looks through the whole document, and this sets them all at once.
     flags = [1 if token == 0 or token in found else -1 for token in range(len(doc))]
-    doc.from_array(["SENT_START"], numpy.array(flags).astype("uint64"))
+    column: Any = numpy.array(flags).astype("uint64")
+    doc.from_array(["SENT_START"], column)
     return found
 
 

@@ -9,7 +9,7 @@ from mrp_parser.cli import common, graph_files
 from mrp_parser.errors import MrpParserError, printable
 from mrp_parser.extraction import matching, patterns
 from mrp_parser.extraction.matching import Match
-from mrp_parser.extraction.phrases import offset_of
+from mrp_parser.extraction.phrases import offset_of, words_of
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.graphs.graph import Graph
@@ -99,24 +99,27 @@ def _hint(pattern: patterns.Pattern, names: set[str]) -> str:
 def _marked(graph: Graph, matches: list[Match]) -> str:
     """The sentence, with brackets around the words of the matches' nodes."""
     text, offset = graph.input or "", offset_of(graph)
-    nodes = {node for match in matches for node in match.values()}
-    spans = sorted(words[1:] for node in nodes if (words := node.words))
+    ids = {node for match in matches for node in match.values()}
+    found = (words_of(node, graph) for node in graph.nodes if node.id in ids)
+    spans = sorted(words[1:] for words in found if words)
     merged: list[list[int]] = []
     for start, end in spans:
         if merged and start < merged[-1][1]:
             merged[-1][1] = max(merged[-1][1], end)
         else:
             merged.append([start, end])
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for start, end in ((start - offset, end - offset) for start, end in merged):
         parts += text[done:start], "[", text[start:end], "]"
         done = end
-    return f"{printable(graph.id)}\t{printable(''.join(parts) + text[done:])}\n"
+    cells = graph.id, "".join(parts) + text[done:]
+    return "\t".join(cell if cell.isprintable() else printable(cell) for cell in cells) + "\n"
 
 
 def _bindings(graph: Graph, matches: list[Match]) -> str:
+    nodes = graph.walk()
     lines = (
-        {"id": graph.id, "bindings": {name: node.to_json() for name, node in match.items()}}
+        {"id": graph.id, "bindings": {name: nodes[node].to_json() for name, node in match.items()}}
         for match in matches
     )
     return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)

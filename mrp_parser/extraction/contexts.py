@@ -71,7 +71,7 @@ def _of_argument(parent: NodeView, role: str, node: NodeView, outer: Context) ->
         return outer._replace(operators=(*outer.operators, parent)) if is_excluded else outer
     if parent.label in _TRANSPARENT:
         return outer
-    is_linking = parent.pos in ("p", "x") or parent.label == "subord"
+    is_linking = _is_linking(parent)
     if role == "ARG1" and (is_linking or is_operator(parent)):
         is_conditional = is_linking and parent.stem in english.CONDITIONS
         condition = Embedding(parent, parent.arguments.get("ARG2")) if is_conditional else None
@@ -103,6 +103,22 @@ def _of_conjunction(conjunction: NodeView, first: NodeView, outer: Context) -> C
 
 def _has_operator(node: NodeView) -> bool:
     return any(link.node.label == "neg" or is_modal(link.node) for link in node.incoming)
+
+
+def core_of(node: NodeView) -> NodeView:
+    """The verb under a clause's operators and subordinators. A noun is its own core."""
+    parents = node.walk.hierarchy.parents
+    while (inner := node.arguments.get("ARG1")) and parents[inner].parent is node:
+        is_wrapper = _is_linking(node) or node.label == "nominalization" or is_operator(node)
+        if inner.is_nominal or not is_wrapper:
+            break
+        node = inner
+    return node
+
+
+def _is_linking(node: NodeView) -> bool:
+    """A preposition or a subordinating conjunction."""
+    return node.pos in ("p", "x") or node.label == "subord"
 
 
 def is_modal(node: NodeView) -> bool:

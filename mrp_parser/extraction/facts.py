@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from mrp_parser.errors import InputError
 from mrp_parser.extraction import english, negation
-from mrp_parser.extraction.contexts import Context, contexts_of, is_adverb, is_modal
-from mrp_parser.extraction.coordination import conjunction_word, conjuncts, conjunctions_over
+from mrp_parser.extraction.contexts import Context, contexts_of, core_of, is_adverb, is_modal
+from mrp_parser.extraction.coordination import conjunction_word, conjunctions_over, conjuncts
+from mrp_parser.extraction.lemmas import full_lemma
 from mrp_parser.extraction.phrases import NO_PHRASE, Phrase
 from mrp_parser.extraction.walking import NodeView, Walk
 from mrp_parser.graphs import meaning
@@ -18,7 +19,6 @@ ROLES = "ARG1", "ARG2", "ARG3", "ARG4"
 _TENSES = {"past": "past", "pres": "present", "fut": "future"}
 _FORCES = {"ques": "question", "comm": "command"}
 _AFTER_TO = re.compile(r"\bto (?:be |have (?:been )?)?(?:\w+ly )?$", re.IGNORECASE)
-_NEXT_WORDS = re.compile(r"(?: +[^\s,;:]+){1,6}")
 _LOOK_BACK = 40  # characters
 
 
@@ -28,7 +28,7 @@ class Argument(NamedTuple):
     text: str | None = None
     start: int | None = None
     end: int | None = None
-    node: int | None = None  # the id of its head
+    node: int | None = None  # the id of its head; for a clause, that of the clause's own fact
     unspoken: bool = False
     conjunction: str | None = None  # "and" for "Kim and Lee"
     conjuncts: tuple["Argument", ...] = ()
@@ -144,7 +144,7 @@ def _fact(
     return Fact(
         id=head.walk.graph.id,
         predicate=head.label,
-        lemma=_lemma(head),
+        lemma=full_lemma(head),
         negated=bool(negators),
         tense=tense,
         force=force or ("statement" if has_properties else None),
@@ -162,22 +162,6 @@ def _tense(properties: Mapping[str, Value]) -> str | None:
     """To the grammar, "has left" is in the present."""
     tense = _TENSES.get(str(properties.get("TENSE")))
     return f"{tense} perfect" if tense and properties.get("PERF") == "+" else tense
-
-
-def _lemma(node: NodeView) -> str:
-    """With what the grammar takes off: the "un" of "uncover", and the "up" of "give up"."""
-    lemma = "be" if node.label == "_colon_v_id" else node.lemma
-    for link in node.incoming:
-        if link.node.stem.endswith("-") and not negation.is_negative_prefix(link.node):
-            lemma = link.node.stem[:-1] + lemma
-    phrases = node.walk.phrases
-    if node.pos == "v" and node.sense in english.PARTICLES and node in phrases.anchors:
-        if any(argument.stem == node.sense for argument in node.arguments.values()):
-            return lemma  # in "based on it", "on" heads an argument
-        following = _NEXT_WORDS.match(phrases.text, phrases.anchors[node].end)
-        if following and node.sense in re.findall(r"\w+", following[0].lower()):
-            return f"{lemma} {node.sense}"
-    return lemma
 
 
 def _arguments(head: NodeView) -> dict[str, Argument]:
@@ -211,7 +195,8 @@ def _spoken(node: NodeView, head: NodeView) -> Argument:
         while (parent := hierarchy.parents[node].parent) and parent.label == "neg":
             node = parent
     phrase = node.walk.phrases.headed(node, clause)
-    return Argument(*phrase, node.id) if phrase else Argument(node=node.id)
+    core = core_of(node).id
+    return Argument(*phrase, core) if phrase else Argument(node=core)
 
 
 def _adjuncts(head: NodeView, context: Context) -> Iterator[NodeView]:
@@ -258,7 +243,7 @@ def _embedding(context: Context) -> Related | None:
     if not context.embedding:
         return None
     node, condition = context.embedding
-    relation = _lemma(node) if node.pos in ("v", "a") else _relation(node) or node.lemma
+    relation = full_lemma(node) if node.pos in ("v", "a") else _relation(node) or node.lemma
     return Related(relation, *(condition.phrase if condition else node.words) or ())
 
 

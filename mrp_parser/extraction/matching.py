@@ -1,17 +1,20 @@
-"""Finding a pattern in a graph, by backtracking over its branches within a limit of steps."""
+"""Finding a pattern in a graph, by backtracking over its branches within a limit of steps.
 
-from collections.abc import Iterator
+It works on bare nodes, since a `Walk` of every graph would make a search half as slow again.
+"""
+
+from collections.abc import Sequence
 
 from mrp_parser.errors import InputError
-from mrp_parser.extraction.patterns import Branch, Pattern
-from mrp_parser.extraction.walking import NodeView, Walk
-from mrp_parser.graphs.graph import Graph
+from mrp_parser.extraction.patterns import TEXT, Branch, Pattern
+from mrp_parser.extraction.phrases import words_of
+from mrp_parser.extraction.walking import oriented, properties_of
+from mrp_parser.graphs.graph import Graph, Node
 
 MAX_STEPS = 20_000  # for a graph, and
 STEPS_FOR_AN_EDGE = 100  # more for each of its edges, so that size alone is no fault
-TEXT = "text"  # a property of every anchored node
 
-Match = dict[str, NodeView]  # by variable
+Match = dict[str, int]  # a node's id for each variable
 
 
 class TooCostly(InputError):
@@ -20,81 +23,91 @@ class TooCostly(InputError):
 
 def find(pattern: Pattern, graph: Graph) -> list[Match]:
     """Different variables get different nodes."""
-    # Most graphs lack one of the labels, which is much quicker to see than to search them.
-    labels = [node.label or "" for node in graph.nodes]
-    if not all(any(map(test, labels)) for test in pattern.labels.values()):
-        return []
-    return _Search(pattern, graph).matches()
-
-
-class _Search:
-    def __init__(self, pattern: Pattern, graph: Graph) -> None:
-        self._pattern = pattern
-        self._walk = Walk(graph)
-        self._steps_left = MAX_STEPS + STEPS_FOR_AN_EDGE * len(graph.edges)
-        self._bound: Match = {}
-
-    def matches(self) -> list[Match]:
-        found = {}  # two edges between the same nodes give one match
-        for node in self._walk.nodes.values():
-            if self._fits(self._pattern.root, node):
-                self._bound = {self._pattern.root: node}
-                for _ in self._from_branch(0):
-                    found[tuple(self._bound.items())] = dict(self._bound)
-        return list(found.values())
-
-    def _from_branch(self, index: int) -> Iterator[None]:
-        """Yields whenever the variables are bound so that all later branches hold."""
-        if index == len(self._pattern.branches):
-            yield
-            return
-        branch, bound = self._pattern.branches[index], self._bound
-        source = bound[branch.source]
-        self._spend(1 + len(source.outgoing) + len(source.incoming))
-        if branch.value and _has_property(source, branch):
-            yield from self._from_branch(index + 1)
-            return
-        for node in _neighbours(source, branch):
-            if branch.target is None:
-                if branch.value and branch.value(node.label):
-                    yield from self._from_branch(index + 1)
-                    return
-            elif branch.target in bound:
-                if bound[branch.target] is node:
-                    yield from self._from_branch(index + 1)
-                    return
-            elif self._fits(branch.target, node) and node not in bound.values():
-                bound[branch.target] = node
-                yield from self._from_branch(index + 1)
-                del bound[branch.target]
-
-    def _fits(self, variable: str, node: NodeView) -> bool:
-        test = self._pattern.labels.get(variable)
-        return test is None or test(node.label)
-
-    def _spend(self, steps: int) -> None:
-        self._steps_left -= steps
-        if self._steps_left < 0:
-            cause = "the pattern takes too many steps here; give it more labels, or fewer roles"
-            raise TooCostly(cause, graph_id=self._walk.graph.id)
-
-
-def _has_property(node: NodeView, branch: Branch) -> bool:
-    values = [value for name, value in node.properties.items() if branch.role(name)]
-    if branch.name.lower() == TEXT and node.text is not None:
-        values.append(node.text)
-    return branch.value is not None and any(map(branch.value, map(str, values)))
-
-
-def _neighbours(node: NodeView, branch: Branch) -> list[NodeView]:
-    found = [link.node for link in node.outgoing if branch.role(link.role)]
-    if branch.inverse:
-        found += [link.node for link in node.incoming if branch.inverse(link.role)]
-    return found
+    allowed = {}
+    for variable, test in pattern.labels.items():
+        allowed[variable] = {node.id for node in graph.nodes if test(node.label or "")}
+        if not allowed[variable]:
+            return []
+    return _Search(pattern, graph, allowed).matches()
 
 
 def names_in(graph: Graph) -> set[str]:
     """All that a pattern's roles can match there."""
-    nodes = Walk(graph).nodes.values()
-    roles = {link.role for node in nodes for link in node.outgoing}
-    return {TEXT, *roles, *(name for node in nodes for name in node.properties)}
+    properties = (name for node in graph.nodes for name in properties_of(node, graph))
+    return {TEXT, *(oriented(edge)[2] for edge in graph.edges), *properties}
+
+
+class _Search:
+    def __init__(self, pattern: Pattern, graph: Graph, allowed: dict[str, set[int]]) -> None:
+        self._pattern = pattern
+        self._graph = graph
+        self._allowed = allowed  # for each variable that has a label
+        self._nodes = {node.id: node for node in graph.nodes}
+        arcs = [oriented(edge) for edge in graph.edges]
+        self._neighbours = [_neighbours(branch, arcs) for branch in pattern.branches]
+        self._steps_left = MAX_STEPS + STEPS_FOR_AN_EDGE * len(arcs)
+        self._bound: Match = {}
+        self._found: list[Match] = []
+
+    def matches(self) -> list[Match]:
+        root = self._pattern.root
+        allowed = self._allowed.get(root, self._nodes)
+        for node in self._nodes:
+            if node in allowed:
+                self._bound = {root: node}
+                self._extend(0)
+        return self._found
+
+    def _extend(self, index: int) -> None:
+        """In every way that satisfies the branches from this one on."""
+        bound = self._bound
+        if index == len(self._neighbours):
+            self._found.append(dict(bound))
+            return
+        branch = self._pattern.branches[index]
+        source, target = bound[branch.source], branch.target
+        neighbours = self._neighbours[index].get(source, ())
+        self._steps_left -= 1 + len(neighbours)
+        if self._steps_left < 0:
+            cause = "the pattern takes too many steps here; give it more labels, or fewer roles"
+            raise TooCostly(cause, graph_id=self._graph.id)
+        if not neighbours:
+            holds = branch.value and self._has_property(self._nodes[source], branch)
+        elif not target:
+            labels = (self._nodes[node].label or "" for node in neighbours)
+            holds = branch.value and any(map(branch.value, labels))
+            holds = holds or self._has_property(self._nodes[source], branch)
+        elif target in bound:
+            holds = bound[target] in neighbours
+        else:
+            allowed, taken = self._allowed.get(target, self._nodes), set(bound.values())
+            for node in neighbours:
+                if node in allowed and node not in taken:
+                    bound[target] = node
+                    self._extend(index + 1)
+                    del bound[target]
+            return
+        if holds:
+            self._extend(index + 1)
+
+    def _has_property(self, node: Node, branch: Branch) -> bool:
+        if branch.name == TEXT and (words := words_of(node, self._graph)):
+            values = [words.text]
+        elif node.properties or self._graph.additions:
+            properties = properties_of(node, self._graph).items()
+            values = [str(value) for name, value in properties if branch.role(name)]
+        else:
+            return False
+        return branch.value is not None and any(map(branch.value, values))
+
+
+def _neighbours(branch: Branch, arcs: Sequence[tuple[int, int, str]]) -> dict[int, dict[int, None]]:
+    """Where the branch leads from each node, in order. Two edges to one node count once."""
+    found: dict[int, dict[int, None]] = {}
+    role_fits, inverse_fits = branch.role, branch.inverse
+    for source, target, role in arcs:
+        if role_fits(role):
+            found.setdefault(source, {})[target] = None
+        if inverse_fits and inverse_fits(role):
+            found.setdefault(target, {})[source] = None
+    return found

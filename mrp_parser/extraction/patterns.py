@@ -13,6 +13,7 @@ from penman import constant
 from mrp_parser.errors import UsageError
 
 MAX_BRANCHES = 50
+TEXT = "text"  # a property of every anchored node
 
 Test = Callable[[str], bool]
 
@@ -89,6 +90,7 @@ def _tree(text: str) -> penman.Tree:
 
 
 def _branch(source: str, name: str, target: Any, declared: list[str]) -> Branch:
+    name = name.lower() if name.lower() == TEXT else name
     inverse = _test(name[: -len(_INVERTED)]) if name.lower().endswith(_INVERTED) else None
     if isinstance(target, tuple):
         return Branch(source, name, _test(name), inverse, None, target[0])

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mrp_parser.graphs.graph import Anchor, Graph
+from mrp_parser.graphs.graph import Anchor, Graph, Node
 from mrp_parser.graphs.meaning import bare
 
 if TYPE_CHECKING:
@@ -16,8 +17,9 @@ NO_PHRASE = {"text": None, "from": None, "to": None}  # as JSON
 
 _EXPLETIVE = re.compile(r"\b(?:it|there)(?:['’]s)?(?: (?:\w+ ){0,2})?$", re.IGNORECASE)
 _LOOK_BACK = 24  # characters
-_PAIRS = "()", "[]", "{}", "“”", '""'
-_MARKS = frozenset("".join(_PAIRS))
+_DASHES = " -–—"
+_PAIRS = ("(", ")"), ("[", "]"), ("{", "}"), ("“", "”"), ('"', '"')
+_MARKS = frozenset(mark for pair in _PAIRS for mark in pair)
 _ABSTRACT_WORDS = frozenset({"named", "named_n", "card", "ord", "dofw", "mofy", "yofc", "pron"})
 
 
@@ -38,20 +40,17 @@ def offset_of(graph: Graph) -> int:
     return offset if type(offset) is int and offset > 0 else 0
 
 
+def words_of(node: Node, graph: Graph) -> Phrase | None:
+    anchor = _anchor_of(node, graph.input or "")
+    return _phrase(graph, *anchor) if anchor else None
+
+
 class Phrases:
     def __init__(self, walk: "Walk") -> None:
         self._walk = walk
         self.text = walk.graph.input or ""
-        self._offset = offset_of(walk.graph)
-        self.anchors: dict[NodeView, Anchor] = {}  # one for each node that has any
-        for node in walk.nodes.values() if self.text else ():
-            if anchors := node.node.anchors:
-                whole = anchors[0] if len(anchors) == 1 else _around(anchors)
-                if 0 <= whole.start < whole.end <= len(self.text):
-                    self.anchors[node] = whole
-
-    def own(self, node: "NodeView") -> Phrase | None:
-        return self._phrase(*self.anchors[node]) if node in self.anchors else None
+        found = ((node, _anchor_of(node.node, self.text)) for node in walk.nodes.values())
+        self.anchors = {node: anchor for node, anchor in found if anchor}
 
     def headed(self, head: "NodeView", without: "NodeView | None" = None) -> Phrase | None:
         """The run of words around the head that hang from it, less those under `without`."""
@@ -63,7 +62,7 @@ class Phrases:
             members.difference_update(hierarchy.order[left_out.start : left_out.stop])
         if head not in anchors:
             spans = [anchors[node] for node in members if node in anchors]
-            return self._phrase(*_around(spans)) if spans else None
+            return _phrase(self._walk.graph, *_around(spans)) if spans else None
         start, end = anchors[head]
         least, most = self._limits(start, end, members)
         for node in members:
@@ -76,7 +75,7 @@ class Phrases:
                 start, end = first if first < start else start, last if last > end else end
         if not head.is_nominal and self._walk.is_eds:
             start = self._with_expletive(start, least)
-        return self._phrase(start, end)
+        return _phrase(self._walk.graph, start, end)
 
     @cached_property
     def _words(self) -> tuple[list[Anchor], list["NodeView"]]:
@@ -114,17 +113,32 @@ class Phrases:
         found = _EXPLETIVE.search(self.text, max(least, start - _LOOK_BACK), start)
         return found.start() if found else start
 
-    def _phrase(self, start: int, end: int) -> Phrase:
-        text = self.text
-        if not (text[start].isalnum() and text[end - 1].isalnum()):
-            end = start + len(text[start:end].rstrip(" -–—")) if text[start] not in " -–—" else end
-            start, end = bare(Anchor(start, end), text)
-        if not _MARKS.isdisjoint(text[start:end]):
-            start, end = _balanced(text, start, end)
-        return Phrase(text[start:end], start + self._offset, end + self._offset)
+
+def _anchor_of(node: Node, text: str) -> Anchor | None:
+    """One around all of the node's, if the text has it."""
+    if not (anchors := node.anchors):
+        return None
+    whole = anchors[0] if len(anchors) == 1 else _around(anchors)
+    return whole if 0 <= whole.start < whole.end <= len(text) else None
 
 
-def _around(anchors: "list[Anchor] | tuple[Anchor, ...]") -> Anchor:
+def _phrase(graph: Graph, start: int, end: int) -> Phrase:
+    text = graph.input or ""
+    if not text[start:end].isalnum():
+        start, end = _trimmed(text, start, end)
+    offset = offset_of(graph)
+    return Phrase(text[start:end], start + offset, end + offset)
+
+
+def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    if not (text[start].isalnum() and text[end - 1].isalnum()):
+        if text[start] not in _DASHES:
+            end = start + len(text[start:end].rstrip(_DASHES))
+        start, end = bare(Anchor(start, end), text)
+    return (start, end) if _MARKS.isdisjoint(text[start:end]) else _balanced(text, start, end)
+
+
+def _around(anchors: Sequence[Anchor]) -> Anchor:
     return Anchor(min(anchor.start for anchor in anchors), max(anchor.end for anchor in anchors))
 
 

@@ -13,9 +13,9 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from mrp_parser.extraction.hierarchy import Hierarchy
-from mrp_parser.extraction.phrases import NO_PHRASE, Phrase, Phrases
+from mrp_parser.extraction.phrases import NO_PHRASE, Phrase, Phrases, words_of
 from mrp_parser.graphs.dm.rules import CONJUNCT_ROLES
-from mrp_parser.graphs.graph import Graph, Node, Value
+from mrp_parser.graphs.graph import Edge, Graph, Node, Value
 from mrp_parser.graphs.meaning import BV, CARG, HEQ, MOD, TYPE, H, scope_of
 
 # `_give_v_up` is a word's predicate. `udef_q` and `named` are abstract ones.
@@ -66,15 +66,12 @@ class NodeView:
     @property
     def properties(self) -> dict[str, Value]:
         """With those that a parsed graph does not show, such as `TENSE`."""
-        additions = self.walk.graph.additions
-        values = dict(additions.variables.get(self.node.id, ())) if additions else {}
-        values.update(self.node.properties)
-        return values
+        return properties_of(self.node, self.walk.graph)
 
     @property
     def words(self) -> Phrase | None:
         """The node's own, without the punctuation around them."""
-        return self.walk.phrases.own(self)
+        return words_of(self.node, self.walk.graph)
 
     @property
     def text(self) -> str | None:
@@ -157,14 +154,13 @@ class Walk(Mapping[int, NodeView]):
         self.ties: list[tuple[NodeView, NodeView]] = []
         scopes = graph.additions.scopes if graph.additions else None
         for index, edge in enumerate(graph.edges):
-            source, target, role = nodes.get(edge.source), nodes.get(edge.target), edge.label or ""
+            start, end, role = oriented(edge)
+            source, target = nodes.get(start), nodes.get(end)
             if source is None or target is None:
                 continue
             if role == MOD and self.is_eds:
                 self.ties.append((source, target))
                 continue
-            if edge.normal and role.endswith("-of"):
-                source, target, role = target, source, edge.normal
             scope = scopes.get(edge[:3]) if scopes else scope_of(edge) if edge.attributes else None
             role = CONJUNCT_ROLES.get(role, role)
             source.outgoing.append(Link(role, target, scope, index))
@@ -197,6 +193,20 @@ class Walk(Mapping[int, NodeView]):
     @cached_property
     def phrases(self) -> Phrases:
         return Phrases(self)
+
+
+def oriented(edge: Edge) -> tuple[int, int, str]:
+    """The source, the target and the role, with an AMR's `ARG0-of` turned into `ARG0`."""
+    source, target, role, _, normal = edge
+    if normal and role and role.endswith("-of"):
+        return target, source, normal
+    return source, target, role or ""
+
+
+def properties_of(node: Node, graph: Graph) -> dict[str, Value]:
+    values = dict(graph.additions.variables.get(node.id, ())) if graph.additions else {}
+    values.update(node.properties)
+    return values
 
 
 @lru_cache(maxsize=1 << 14)

@@ -125,7 +125,9 @@ class Graph:
         """
         from mrp_parser.extraction import matching, patterns
 
-        return matching.find(patterns.read(pattern), self)
+        matches = matching.find(patterns.read(pattern), self)
+        nodes: Mapping[int, NodeView] = self.walk() if matches else {}
+        return [{variable: nodes[node] for variable, node in match.items()} for match in matches]
 
     def to_pydelphin(self) -> "delphin.eds.EDS":
         """An EDS as PyDelphin's. Raises `InputError` if that cannot hold all of it."""
