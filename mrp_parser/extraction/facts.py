@@ -104,7 +104,7 @@ def facts_of(graph: Graph) -> list[Fact]:
 
 
 def _states(node: NodeView, context: Context) -> bool:
-    if node.label[0] != "_" or node.stem.endswith("-") or node.quantifier:
+    if not node.is_word or node.stem.endswith("-") or node.quantifier:
         return False
     if node.pos == "v":
         return not is_modal(node) and not _is_noun(node, context)
@@ -118,7 +118,7 @@ def _is_noun(verb: NodeView, context: Context) -> bool:
     if verb.arguments or not noun or noun.label != "nominalization":
         return False
     over = context.embedding.node if context.embedding else noun
-    modifies_noun = over.label in ("compound", "_of_p") or over.label[0] == "_" and over.pos == "n"
+    modifies_noun = over.label in ("compound", "_of_p") or over.is_word and over.pos == "n"
     has_article = noun.quantifier and noun.quantifier.label != "udef_q"
     return bool(modifies_noun or has_article or noun.modifiers)
 
@@ -222,21 +222,26 @@ def _modifier(node: NodeView) -> Related | None:
     if node.stem.endswith("-"):
         return None
     if not (complement := node.arguments.get("ARG2")):
-        is_word = node.label[0] == "_"
-        phrase = node.phrase if is_word and not node.walk.hierarchy.parents[node].role else None
-        if is_word and any(node.governs(link) for link in node.outgoing) or node is node.walk.top:
-            phrase = node.words  # its phrase is the whole clause
-        return Related(None, *phrase) if phrase else None
+        phrase = _adverbial(node)
+        return Related(None, *phrase) if phrase and phrase.text != ":" else None
     relation = _relation(node)
     if not node.walk.hierarchy.parents[node].role and negation.is_excluded(node):
         relation = f"not {relation or ''}".strip()
     return Related(relation, *complement.phrase or ())
 
 
+def _adverbial(node: NodeView) -> Phrase | None:
+    """An adverb over a clause heads all of that, so only its own words are taken."""
+    if not node.is_word:
+        return None
+    is_over_clause = node.walk.hierarchy.dominates(node, node.arguments.get("ARG1", node))
+    return node.words if is_over_clause else node.phrase
+
+
 def _relation(node: NodeView) -> str | None:
     if "comp" in node.label.split("_"):
         return {"more_comp": "than", "comp": "than", "comp_equal": "as"}.get(node.label, node.stem)
-    return node.stem if node.label[0] == "_" else None
+    return node.stem if node.is_word else None
 
 
 def _embedding(context: Context) -> Related | None:

@@ -17,7 +17,8 @@ NO_PHRASE = {"text": None, "from": None, "to": None}  # as JSON
 
 _EXPLETIVE = re.compile(r"\b(?:it|there)(?:['’]s)?(?: (?:\w+ ){0,2})?$", re.IGNORECASE)
 _LOOK_BACK = 24  # characters
-_DASHES = " -–—"
+_DASHES = "-–—"
+_LOOSE_MARKS = _DASHES + ' .,;:!?…"”'
 _PAIRS = ("(", ")"), ("[", "]"), ("{", "}"), ("“", "”"), ('"', '"')
 _MARKS = frozenset(mark for pair in _PAIRS for mark in pair)
 _ABSTRACT_WORDS = frozenset({"named", "named_n", "card", "ord", "dofw", "mofy", "yofc", "pron"})
@@ -68,7 +69,7 @@ class Phrases:
         for node in members:
             first, last = anchors.get(node, (start, end))
             if least <= first and last <= most:
-                if node.pos == "q" and node.label[0] != "_":
+                if node.pos == "q" and not node.is_word:
                     last = end  # it spans the phrase, and at times a word more
                 if node.pos == "v" and node.sense and last >= end:
                     last = self._with_particle(last, node.sense, most)
@@ -84,9 +85,7 @@ class Phrases:
         nodes = [
             node
             for node in self.anchors
-            if not is_eds
-            or node.label[:1] == "_"
-            or (node.label in _ABSTRACT_WORDS and node.is_spoken)
+            if not is_eds or node.is_word or (node.label in _ABSTRACT_WORDS and node.is_spoken)
         ]
         nodes.sort(key=self.anchors.__getitem__)
         return [self.anchors[node] for node in nodes], nodes
@@ -132,9 +131,14 @@ def _phrase(graph: Graph, start: int, end: int) -> Phrase:
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     if not (text[start].isalnum() and text[end - 1].isalnum()):
-        if text[start] not in _DASHES:
-            end = start + len(text[start:end].rstrip(_DASHES))
-        start, end = bare(Anchor(start, end), text)
+        # A mark after a space, such as a dash or the dots of an ellipsis, is no word's own.
+        while (space := text.rfind(" ", start + 1, end)) > 0:
+            if text[space:end].strip(_LOOSE_MARKS):
+                break
+            end = space
+        end = start + (len(text[start:end].rstrip(_DASHES)) or end - start)
+        last_word = Anchor(max(start, text.rfind(" ", start, end - 1) + 1), end)
+        start, end = bare(Anchor(start, end), text).start, bare(last_word, text).end
     return (start, end) if _MARKS.isdisjoint(text[start:end]) else _balanced(text, start, end)
 
 

@@ -102,6 +102,11 @@ class NodeView:
         ]
 
     @property
+    def is_word(self) -> bool:
+        """Whether its predicate is a word's own, and not an abstract one."""
+        return self.label.startswith("_")
+
+    @property
     def is_nominal(self) -> bool:
         return self.quantifier is not None or self.pos == "n" or self.label in ("pron", "named")
 

@@ -5,7 +5,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import mrp_parser
@@ -193,6 +193,7 @@ LABELS = (
 TEXT = 'it is -- ("to go") up.'
 
 
+@example([("_go_v_up", 0, 2), ("", 3, 2)], [(1, 0, "ARG1")], TEXT)
 @given(
     st.lists(st.tuples(st.sampled_from(LABELS), st.integers(0, 23), st.integers(0, 6)), max_size=7),
     st.lists(

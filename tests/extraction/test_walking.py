@@ -53,3 +53,21 @@ def test_a_chain_deeper_than_the_stack():
     edges = tuple(Edge(i, i + 1, "ARG2") for i in range(size - 1))
     graph = Graph("1", "say " * size, "eds", nodes, edges, (size - 1,))
     assert graph.walk()[1].phrase[1:] == (4, 4 * size - 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('"a fine," ', "a fine"),
+        ("a fine. . . .", "a fine"),
+        ("a fine --", "a fine"),
+        ("the U.S.", "the U.S."),
+        ('a "fine."', 'a "fine."'),
+        ("(a) fine", "(a) fine"),
+        ("5 %.", "5 %"),
+        ("--", "--"),
+    ],
+)
+def test_punctuation_stays_only_where_it_belongs_to_the_words(text, words):
+    graph = Graph("1", text, "eds", (Node(0, "named", (Anchor(0, len(text)),)),))
+    assert graph.walk()[0].text == words
