@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from mrp_parser.errors import InputError
 from mrp_parser.extraction import english, negation
-from mrp_parser.extraction.contexts import Context, contexts_of, is_adverb, is_modal
-from mrp_parser.extraction.coordination import conjunction_word, conjuncts, conjunctions_over
+from mrp_parser.extraction.contexts import Context, contexts_of, core_of, is_adverb, is_modal
+from mrp_parser.extraction.coordination import conjunction_word, conjunctions_over, conjuncts
+from mrp_parser.extraction.lemmas import full_lemma
 from mrp_parser.extraction.phrases import NO_PHRASE, Phrase
 from mrp_parser.extraction.walking import NodeView, Walk
 from mrp_parser.graphs import meaning
@@ -18,7 +19,6 @@ ROLES = "ARG1", "ARG2", "ARG3", "ARG4"
 _TENSES = {"past": "past", "pres": "present", "fut": "future"}
 _FORCES = {"ques": "question", "comm": "command"}
 _AFTER_TO = re.compile(r"\bto (?:be |have (?:been )?)?(?:\w+ly )?$", re.IGNORECASE)
-_NEXT_WORDS = re.compile(r"(?: +[^\s,;:]+){1,6}")
 _LOOK_BACK = 40  # characters
 
 
@@ -28,7 +28,7 @@ class Argument(NamedTuple):
     text: str | None = None
     start: int | None = None
     end: int | None = None
-    node: int | None = None  # the id of its head
+    node: int | None = None  # the id of its head; for a clause, that of the clause's own fact
     unspoken: bool = False
     conjunction: str | None = None  # "and" for "Kim and Lee"
     conjuncts: tuple["Argument", ...] = ()
@@ -104,7 +104,7 @@ def facts_of(graph: Graph) -> list[Fact]:
 
 
 def _states(node: NodeView, context: Context) -> bool:
-    if node.label[0] != "_" or node.stem.endswith("-") or node.quantifier:
+    if not node.is_word or node.stem.endswith("-") or node.quantifier:
         return False
     if node.pos == "v":
         return not is_modal(node) and not _is_noun(node, context)
@@ -118,7 +118,7 @@ def _is_noun(verb: NodeView, context: Context) -> bool:
     if verb.arguments or not noun or noun.label != "nominalization":
         return False
     over = context.embedding.node if context.embedding else noun
-    modifies_noun = over.label in ("compound", "_of_p") or over.label[0] == "_" and over.pos == "n"
+    modifies_noun = over.label in ("compound", "_of_p") or over.is_word and over.pos == "n"
     has_article = noun.quantifier and noun.quantifier.label != "udef_q"
     return bool(modifies_noun or has_article or noun.modifiers)
 
@@ -144,7 +144,7 @@ def _fact(
     return Fact(
         id=head.walk.graph.id,
         predicate=head.label,
-        lemma=_lemma(head),
+        lemma=full_lemma(head),
         negated=bool(negators),
         tense=tense,
         force=force or ("statement" if has_properties else None),
@@ -162,22 +162,6 @@ def _tense(properties: Mapping[str, Value]) -> str | None:
     """To the grammar, "has left" is in the present."""
     tense = _TENSES.get(str(properties.get("TENSE")))
     return f"{tense} perfect" if tense and properties.get("PERF") == "+" else tense
-
-
-def _lemma(node: NodeView) -> str:
-    """With what the grammar takes off: the "un" of "uncover", and the "up" of "give up"."""
-    lemma = "be" if node.label == "_colon_v_id" else node.lemma
-    for link in node.incoming:
-        if link.node.stem.endswith("-") and not negation.is_negative_prefix(link.node):
-            lemma = link.node.stem[:-1] + lemma
-    phrases = node.walk.phrases
-    if node.pos == "v" and node.sense in english.PARTICLES and node in phrases.anchors:
-        if any(argument.stem == node.sense for argument in node.arguments.values()):
-            return lemma  # in "based on it", "on" heads an argument
-        following = _NEXT_WORDS.match(phrases.text, phrases.anchors[node].end)
-        if following and node.sense in re.findall(r"\w+", following[0].lower()):
-            return f"{lemma} {node.sense}"
-    return lemma
 
 
 def _arguments(head: NodeView) -> dict[str, Argument]:
@@ -211,7 +195,8 @@ def _spoken(node: NodeView, head: NodeView) -> Argument:
         while (parent := hierarchy.parents[node].parent) and parent.label == "neg":
             node = parent
     phrase = node.walk.phrases.headed(node, clause)
-    return Argument(*phrase, node.id) if phrase else Argument(node=node.id)
+    core = core_of(node).id
+    return Argument(*phrase, core) if phrase else Argument(node=core)
 
 
 def _adjuncts(head: NodeView, context: Context) -> Iterator[NodeView]:
@@ -237,28 +222,33 @@ def _modifier(node: NodeView) -> Related | None:
     if node.stem.endswith("-"):
         return None
     if not (complement := node.arguments.get("ARG2")):
-        is_word = node.label[0] == "_"
-        phrase = node.phrase if is_word and not node.walk.hierarchy.parents[node].role else None
-        if is_word and any(node.governs(link) for link in node.outgoing) or node is node.walk.top:
-            phrase = node.words  # its phrase is the whole clause
-        return Related(None, *phrase) if phrase else None
+        phrase = _adverbial(node)
+        return Related(None, *phrase) if phrase and phrase.text != ":" else None
     relation = _relation(node)
     if not node.walk.hierarchy.parents[node].role and negation.is_excluded(node):
         relation = f"not {relation or ''}".strip()
     return Related(relation, *complement.phrase or ())
 
 
+def _adverbial(node: NodeView) -> Phrase | None:
+    """An adverb over a clause heads all of that, so only its own words are taken."""
+    if not node.is_word:
+        return None
+    is_over_clause = node.walk.hierarchy.dominates(node, node.arguments.get("ARG1", node))
+    return node.words if is_over_clause else node.phrase
+
+
 def _relation(node: NodeView) -> str | None:
     if "comp" in node.label.split("_"):
         return {"more_comp": "than", "comp": "than", "comp_equal": "as"}.get(node.label, node.stem)
-    return node.stem if node.label[0] == "_" else None
+    return node.stem if node.is_word else None
 
 
 def _embedding(context: Context) -> Related | None:
     if not context.embedding:
         return None
     node, condition = context.embedding
-    relation = _lemma(node) if node.pos in ("v", "a") else _relation(node) or node.lemma
+    relation = full_lemma(node) if node.pos in ("v", "a") else _relation(node) or node.lemma
     return Related(relation, *(condition.phrase if condition else node.words) or ())
 
 
