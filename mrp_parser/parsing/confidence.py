@@ -9,9 +9,9 @@ from mrp_parser.frameworks.framework import Framework
 from mrp_parser.graphs.graph import Edge, Graph
 from mrp_parser.graphs.skeleton import Role
 from mrp_parser.labels.tagging import Tagged
-from mrp_parser.scoring.facts import Fact, shared_facts
 from mrp_parser.scoring.mrp import Matching
 from mrp_parser.scoring.normalization import plain_edge
+from mrp_parser.scoring.triples import Triple, shared_triples
 
 PARTS = "nodes", "edges"
 
@@ -75,13 +75,13 @@ def verdicts(graph: Graph, matching: Matching) -> dict[str, list[bool]]:
     A right node has a partner with its label, anchors and properties.
     """
     wanted, found, best = matching
-    shared = set(shared_facts(found, wanted, {ours: its for its, ours in best.partners.items()}))
-    paired = {node for fact in shared for node in fact[:2]}
+    shared = set(shared_triples(found, wanted, {ours: its for its, ours in best.partners.items()}))
+    paired = {node for triple in shared for node in triple[:2]}
     own_kinds = ("labels", "anchors", "properties")
-    wrong = {fact.source for fact in found if fact.kind in own_kinds and fact not in shared}
+    wrong = {triple.source for triple in found if triple.kind in own_kinds and triple not in shared}
 
     def is_right(edge: Edge) -> bool:
-        return Fact(edge.source, edge.target, "edges", edge.label) in shared
+        return Triple(edge.source, edge.target, "edges", edge.label) in shared
 
     return {
         "nodes": [node.id in paired and node.id not in wrong for node in graph.nodes],

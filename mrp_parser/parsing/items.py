@@ -18,7 +18,6 @@ BATCH_SIZE = 1000
 _BATCH_CHARACTERS = 250_000  # twice a usual batch's, so that long sentences need no more memory
 _PAUSE = 0.05  # seconds without input, after which its writer may be waiting for an answer
 
-OFFSET = "offset"  # in the metadata of a sentence from a document: where it starts there
 WORDS = "text without markup"  # there too, until it is parsed, and as long as the text
 
 _SPLIT_IT = "split it into sentences (--split-sentences)"

@@ -10,11 +10,12 @@ from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
+from mrp_parser.extraction.phrases import OFFSET
 from mrp_parser.formats.io.record import Item, Outcome
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.parsing import markdown, plain_layout
 from mrp_parser.parsing.boundaries import sentence_starts
-from mrp_parser.parsing.items import MAX_CHARACTERS, OFFSET, WORDS
+from mrp_parser.parsing.items import MAX_CHARACTERS, WORDS
 from mrp_parser.parsing.markdown import Line, Piece
 
 

@@ -66,10 +66,12 @@ class Section:
             self.scores[name].record(gold, system, comparison)
 
         wanted, found = sides(gold, system, matching)
-        columns = (wanted, wanted.facts), (found, found.facts), (wanted, matching.best.shared)
-        for column, (side, facts) in enumerate(columns):
-            labelled = (fact for fact in facts if fact.kind in _LABELLED_KINDS)
-            self._tally.update([(fact.kind, side.spell(fact)[0], column) for fact in labelled])
+        columns = (wanted, wanted.triples), (found, found.triples), (wanted, matching.best.shared)
+        for column, (side, triples) in enumerate(columns):
+            labelled = (triple for triple in triples if triple.kind in _LABELLED_KINDS)
+            self._tally.update(
+                [(triple.kind, side.spell(triple)[0], column) for triple in labelled]
+            )
         listed = list(mistakes(wanted, found, matching.best.partners))
         listed.sort(key=lambda mistake: mrp.KINDS.index(mistake.kind))
         total = mrp.MRP.total(comparisons["mrp"].counts)

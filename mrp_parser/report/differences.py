@@ -1,6 +1,6 @@
-"""Turn the facts that two graphs do not share into mistakes that a reader would name.
+"""Turn the triples that two graphs do not share into mistakes that a reader would name.
 
-A gold `ARG1` and a system `ARG2` between the same nodes are two unshared facts, but one mistake.
+A gold `ARG1` and a system `ARG2` between the same nodes are two unshared triples, but one mistake.
 """
 
 from collections import defaultdict
@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from mrp_parser.drawing import Marks, clipped
 from mrp_parser.graphs.graph import Anchor, Graph
-from mrp_parser.scoring.facts import Fact, shared_facts
 from mrp_parser.scoring.mrp import Matching
 from mrp_parser.scoring.normalization import fold_values, plain_edge
+from mrp_parser.scoring.triples import Triple, shared_triples
 from mrp_parser.scoring.ucca import gather
 
 
 class Part(NamedTuple):
-    """A fact in words."""
+    """A triple in words."""
 
     label: str  # what it is counted under: `ARG1`, `carg`
     value: str  # what it can be confused with another by: `ARG1`, `carg: Ann`
@@ -34,68 +34,73 @@ class Mistake(NamedTuple):
 
 
 class Side:
-    """One graph of a pair, with its facts in its own spelling."""
+    """One graph of a pair, with its triples in its own spelling."""
 
-    def __init__(self, graph: Graph, facts: list[Fact], shared: list[Fact]) -> None:
-        self.graph, self.facts, self.shared = graph, facts, set(shared)
-        self.unshared = [fact for fact in facts if fact not in self.shared]
+    def __init__(self, graph: Graph, triples: list[Triple], shared: list[Triple]) -> None:
+        self.graph, self.triples, self.shared = graph, triples, set(shared)
+        self.unshared = [triple for triple in triples if triple not in self.shared]
         self._nodes = {node.id: node for node in graph.nodes}
-        self._spelling: dict[Fact, tuple[str, str]] = {}
-        self._places: dict[Fact, list[int]] = defaultdict(list)  # among edges or properties
+        self._spelling: dict[Triple, tuple[str, str]] = {}
+        self._places: dict[Triple, list[int]] = defaultdict(list)  # among edges or properties
         for node in graph.nodes:
             for place, pair in enumerate(fold_values(node.properties)):
-                fact = Fact(node.id, node.id, "properties", pair)
+                triple = Triple(node.id, node.id, "properties", pair)
                 name, value = node.properties[place]
-                self._spelling[fact] = name, f"{name}: {value}"
-                self._places[fact].append(place)
+                self._spelling[triple] = name, f"{name}: {value}"
+                self._places[triple].append(place)
         for place, edge in enumerate(graph.edges):
             source, target, folded, attributes, _ = plain_edge(edge)
             written = edge.normal or (edge.label or "").removesuffix("-of")
             label = written if written.lower() == folded else folded or "(no label)"
-            spellings = {Fact(source, target, "edges", folded): (label, label)}
+            spellings = {Triple(source, target, "edges", folded): (label, label)}
             for name, text in attributes:
                 shown = f"{label} {name}" if text == "true" else f"{label} {name}: {text}"
-                spellings[Fact(source, target, "attributes", (folded, (name, text)))] = name, shown
+                spellings[Triple(source, target, "attributes", (folded, (name, text)))] = (
+                    name,
+                    shown,
+                )
             self._spelling |= spellings
-            for fact in spellings:
-                self._places[fact].append(place)
+            for triple in spellings:
+                self._places[triple].append(place)
 
-    def spell(self, fact: Fact) -> tuple[str, str]:
-        """A fact's label and value."""
-        if fact.kind == "tops":
+    def spell(self, triple: Triple) -> tuple[str, str]:
+        """A triple's label and value."""
+        if triple.kind == "tops":
             return "top", "top"
-        label = self._nodes[fact.source].label or "(no label)"
-        return self._spelling.get(fact, (label, label))
+        label = self._nodes[triple.source].label or "(no label)"
+        return self._spelling.get(triple, (label, label))
 
-    def describe(self, fact: Fact) -> Part:
-        if fact.kind in ("edges", "attributes"):
-            place = f"{self._name(fact.source)} → {self._name(fact.target)}"
-        elif fact.kind in ("labels", "anchors"):
-            place = self._quote(fact.source)
+    def describe(self, triple: Triple) -> Part:
+        if triple.kind in ("edges", "attributes"):
+            place = f"{self._name(triple.source)} → {self._name(triple.target)}"
+        elif triple.kind in ("labels", "anchors"):
+            place = self._quote(triple.source)
         else:
-            place = self._name(fact.source)
-        spans = tuple(a for node in dict.fromkeys(fact[:2]) for a in self._nodes[node].anchors)
-        return Part(*self.spell(fact), place, spans, self._marks_of(fact))
+            place = self._name(triple.source)
+        spans = tuple(a for node in dict.fromkeys(triple[:2]) for a in self._nodes[node].anchors)
+        return Part(*self.spell(triple), place, spans, self._marks_of(triple))
 
-    def _marks_of(self, fact: Fact) -> list[str]:
-        if fact.kind in ("edges", "attributes"):
-            return [f"edge{place}" for place in self._places[fact]]
-        return [f"{'top' if fact.kind == 'tops' else 'node'}{fact.source}"]
+    def _marks_of(self, triple: Triple) -> list[str]:
+        if triple.kind in ("edges", "attributes"):
+            return [f"edge{place}" for place in self._places[triple]]
+        return [f"{'top' if triple.kind == 'tops' else 'node'}{triple.source}"]
 
     def marks(self) -> Marks:
-        facts = defaultdict(list)
-        for fact in self.unshared:
-            facts[fact.kind].append(fact)
-        edges, properties = facts["edges"] + facts["attributes"], facts["properties"]
-        on_nodes = facts["labels"] + facts["anchors"] + properties
-        in_shared = {node for fact in self.shared for node in fact[:2]}
+        triples = defaultdict(list)
+        for triple in self.unshared:
+            triples[triple.kind].append(triple)
+        edges, properties = triples["edges"] + triples["attributes"], triples["properties"]
+        on_nodes = triples["labels"] + triples["anchors"] + properties
+        in_shared = {node for triple in self.shared for node in triple[:2]}
         return Marks(
-            nodes={fact.source for fact in on_nodes} | (self._nodes.keys() - in_shared),
-            edges={place for fact in edges for place in self._places[fact]},
-            tops={fact.source for fact in facts["tops"]},
-            labels={fact.source for fact in facts["labels"]},
-            anchors={fact.source for fact in facts["anchors"]},
-            properties={(fact.source, at) for fact in properties for at in self._places[fact]},
+            nodes={triple.source for triple in on_nodes} | (self._nodes.keys() - in_shared),
+            edges={place for triple in edges for place in self._places[triple]},
+            tops={triple.source for triple in triples["tops"]},
+            labels={triple.source for triple in triples["labels"]},
+            anchors={triple.source for triple in triples["anchors"]},
+            properties={
+                (triple.source, at) for triple in properties for at in self._places[triple]
+            },
         )
 
     def _name(self, node: int) -> str:
@@ -126,48 +131,50 @@ def sides(gold: Graph, system: Graph, matching: Matching) -> tuple[Side, Side]:
     back = {theirs: ours for ours, theirs in matching.best.partners.items()}
     return (
         Side(gold, matching.gold, matching.best.shared),
-        Side(system, matching.system, shared_facts(matching.system, matching.gold, back)),
+        Side(system, matching.system, shared_triples(matching.system, matching.gold, back)),
     )
 
 
-def _same_place(source: Hashable, target: Hashable, fact: Fact) -> Hashable:
-    name = fact.value[0] if fact.kind == "properties" and isinstance(fact.value, tuple) else None
-    return source, target, fact.kind, name
+def _same_place(source: Hashable, target: Hashable, triple: Triple) -> Hashable:
+    name = (
+        triple.value[0] if triple.kind == "properties" and isinstance(triple.value, tuple) else None
+    )
+    return source, target, triple.kind, name
 
 
-# Ways in which a system fact can stand for a gold one, closest first: a name, the kinds that it
+# Ways in which a system triple can stand for a gold one, closest first: a name, the kinds that it
 # applies to, and what the two must agree on.
-_Likeness = Callable[[Hashable, Hashable, Fact], Hashable]
+_Likeness = Callable[[Hashable, Hashable, Triple], Hashable]
 _WAYS: list[tuple[str, tuple[str, ...], _Likeness]] = [
     ("confused", ("labels", "properties", "edges", "attributes"), _same_place),
     ("wrong span", ("anchors",), _same_place),
-    ("wrong node", ("tops",), lambda source, target, fact: None),
+    ("wrong node", ("tops",), lambda source, target, triple: None),
     (
         "reversed",
         ("edges",),
-        lambda source, target, fact: (frozenset((source, target)), fact.value),
+        lambda source, target, triple: (frozenset((source, target)), triple.value),
     ),
-    ("wrong source", ("edges",), lambda source, target, fact: (target, fact.value)),
-    ("wrong target", ("edges",), lambda source, target, fact: (source, fact.value)),
+    ("wrong source", ("edges",), lambda source, target, triple: (target, triple.value)),
+    ("wrong target", ("edges",), lambda source, target, triple: (source, triple.value)),
 ]
 
 
 def mistakes(gold: Side, system: Side, partners: Mapping[int, int]) -> Iterator[Mistake]:
-    """Every unshared fact, in exactly one mistake."""
+    """Every unshared triple, in exactly one mistake."""
     # The search may also pair nodes that have nothing in common.
-    partner = {node: partners[node] for fact in gold.shared for node in fact[:2]}
+    partner = {node: partners[node] for triple in gold.shared for node in triple[:2]}
     missing, extra = dict.fromkeys(gold.unshared), dict.fromkeys(system.unshared)
     for how, kinds, likeness in _WAYS:
         candidates = defaultdict(list)
-        for fact in extra:
-            if fact.kind in kinds:
-                candidates[likeness(fact.source, fact.target, fact)].append(fact)
-        for fact in [fact for fact in missing if fact.kind in kinds]:
+        for triple in extra:
+            if triple.kind in kinds:
+                candidates[likeness(triple.source, triple.target, triple)].append(triple)
+        for triple in [triple for triple in missing if triple.kind in kinds]:
             if found := candidates[
-                likeness(partner.get(fact.source), partner.get(fact.target), fact)
+                likeness(partner.get(triple.source), partner.get(triple.target), triple)
             ]:
                 other = found.pop()
-                del missing[fact], extra[other]
-                yield Mistake(fact.kind, how, gold.describe(fact), system.describe(other))
-    yield from (Mistake(fact.kind, "missing", gold.describe(fact), None) for fact in missing)
-    yield from (Mistake(fact.kind, "extra", None, system.describe(fact)) for fact in extra)
+                del missing[triple], extra[other]
+                yield Mistake(triple.kind, how, gold.describe(triple), system.describe(other))
+    yield from (Mistake(triple.kind, "missing", gold.describe(triple), None) for triple in missing)
+    yield from (Mistake(triple.kind, "extra", None, system.describe(triple)) for triple in extra)

@@ -1,4 +1,4 @@
-"""Find the one-to-one node correspondence under which two graphs share the most facts."""
+"""Find the one-to-one node correspondence under which two graphs share the most triples."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mrp_parser.errors import MrpParserError
 from mrp_parser.graphs.graph import Graph
-from mrp_parser.scoring.facts import Fact, nodes_of, shared_facts
+from mrp_parser.scoring.triples import Triple, nodes_of, shared_triples
 
 # Memory grows with the pairs of nodes and of equal edges: a few million at 1,000 tokens.
 MOST_PAIRS = 12_000_000
@@ -18,25 +18,25 @@ class TooLargeError(MrpParserError):
 
 class Correspondence(NamedTuple):
     partners: dict[int, int]  # the system node for each gold node that has one
-    shared: list[Fact]  # as gold facts
+    shared: list[Triple]  # as gold triples
     exact: bool  # whether it is proved that no correspondence shares more
 
 
 def best_correspondence(
-    gold: Sequence[Fact], system: Sequence[Fact], ucca: tuple[Graph, Graph] | None = None
+    gold: Sequence[Triple], system: Sequence[Triple], ucca: tuple[Graph, Graph] | None = None
 ) -> Correspondence:
-    """Search within a fixed amount of work. Neither sequence may repeat a fact.
+    """Search within a fixed amount of work. Neither sequence may repeat a triple.
 
-    With `ucca`, the graphs that the facts come from, units pair as they do in mtool. Every
-    node must then have a fact, and be first mentioned in the order of its graph.
+    With `ucca`, the graphs that the triples come from, units pair as they do in mtool. Every
+    node must then have a triple, and be first mentioned in the order of its graph.
     """
     # Trying the nodes in order first makes every graph match itself, however symmetric it is.
     gold_nodes, system_nodes = nodes_of(gold), nodes_of(system)
     partners = dict(zip(gold_nodes, system_nodes, strict=False))
     if ucca and gold != system:
         partners = {}
-    shared = shared_facts(gold, system, partners)
-    wanted, found = (Counter(fact.content for fact in side) for side in (gold, system))
+    shared = shared_triples(gold, system, partners)
+    wanted, found = (Counter(triple.content for triple in side) for side in (gold, system))
     ceiling = (wanted & found).total()
     if len(shared) == ceiling:
         return Correspondence(partners, shared, exact=True)
@@ -62,5 +62,5 @@ def best_correspondence(
     exact = search.run()
     if search.best is not None:
         partners = relaxation.partners(search.best)
-        shared = shared_facts(gold, system, partners)
+        shared = shared_triples(gold, system, partners)
     return Correspondence(partners, shared, exact)

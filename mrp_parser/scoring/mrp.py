@@ -14,69 +14,69 @@ from typing import NamedTuple
 
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring.correspondence import Correspondence, best_correspondence
-from mrp_parser.scoring.facts import Fact, shared_facts
 from mrp_parser.scoring.metric import Comparison, Counts, Metric
 from mrp_parser.scoring.normalization import anchorings, fold, fold_values, plain_edge
+from mrp_parser.scoring.triples import Triple, shared_triples
 
 KINDS = ("tops", "labels", "properties", "anchors", "edges", "attributes")
 
 
-def facts(graph: Graph, anchoring: Mapping[int, Hashable]) -> Iterator[Fact]:
+def triples(graph: Graph, anchoring: Mapping[int, Hashable]) -> Iterator[Triple]:
     for node in graph.nodes:
         if node.label is not None:
-            yield Fact(node.id, node.id, "labels", fold(node.label))
+            yield Triple(node.id, node.id, "labels", fold(node.label))
         if node.id in anchoring:
-            yield Fact(node.id, node.id, "anchors", anchoring[node.id])
+            yield Triple(node.id, node.id, "anchors", anchoring[node.id])
         for pair in fold_values(node.properties):
-            yield Fact(node.id, node.id, "properties", pair)
+            yield Triple(node.id, node.id, "properties", pair)
     for top in graph.tops:
-        yield Fact(top, top, "tops", None)
+        yield Triple(top, top, "tops", None)
     for edge in map(plain_edge, graph.edges):
-        yield Fact(edge.source, edge.target, "edges", edge.label)
+        yield Triple(edge.source, edge.target, "edges", edge.label)
         for attribute in edge.attributes:
-            yield Fact(edge.source, edge.target, "attributes", (edge.label, attribute))
+            yield Triple(edge.source, edge.target, "attributes", (edge.label, attribute))
 
 
 class Matching(NamedTuple):
-    """The facts of two graphs, without repeats, and how they correspond."""
+    """The triples of two graphs, without repeats, and how they correspond."""
 
-    gold: list[Fact]
-    system: list[Fact]
+    gold: list[Triple]
+    system: list[Triple]
     best: Correspondence
 
     def comparison(self, kinds: tuple[str, ...] = KINDS) -> Comparison:
         sides = self.gold, self.system, self.best.shared
-        tallies = [Counter(fact.kind for fact in side) for side in sides]
+        tallies = [Counter(triple.kind for triple in side) for side in sides]
         counts = {kind: Counts(*(tally[kind] for tally in tallies)) for kind in kinds}
         return Comparison(counts, self.best.exact)
 
 
 def matching(gold: Graph, system: Graph) -> Matching:
     wanted, found = (
-        list(dict.fromkeys(side)) for side in map(facts, (gold, system), anchorings(gold, system))
+        list(dict.fromkeys(side)) for side in map(triples, (gold, system), anchorings(gold, system))
     )
     if gold.framework == "ucca" and gold.input and system.input:
-        searched = _ucca_search_facts(gold, wanted), _ucca_search_facts(system, found)
+        searched = _ucca_search_triples(gold, wanted), _ucca_search_triples(system, found)
         partners, _, exact = best_correspondence(*searched, ucca=(gold, system))
-        best = Correspondence(partners, shared_facts(wanted, found, partners), exact)
+        best = Correspondence(partners, shared_triples(wanted, found, partners), exact)
     else:
         best = best_correspondence(wanted, found)
     return Matching(wanted, found, best)
 
 
-def _ucca_search_facts(graph: Graph, scored: list[Fact]) -> list[Fact]:
+def _ucca_search_triples(graph: Graph, scored: list[Triple]) -> list[Triple]:
     """What mtool's search counts, though its score does not: also a shared lack of a label."""
     units = (
-        Fact(node.id, node.id, "labels", node.label and fold(node.label)) for node in graph.nodes
+        Triple(node.id, node.id, "labels", node.label and fold(node.label)) for node in graph.nodes
     )
     return list(dict.fromkeys([*units, *map(without_edge_label, scored)]))
 
 
-def without_edge_label(fact: Fact) -> Fact:
-    """An attribute that matches whatever its edge's label; any other fact as it is."""
-    if fact.kind == "attributes" and isinstance(fact.value, tuple):
-        return fact._replace(value=fact.value[1])
-    return fact
+def without_edge_label(triple: Triple) -> Triple:
+    """An attribute that matches whatever its edge's label; any other triple as it is."""
+    if triple.kind == "attributes" and isinstance(triple.value, tuple):
+        return triple._replace(value=triple.value[1])
+    return triple
 
 
 def _match(gold: Graph, system: Graph) -> Comparison:

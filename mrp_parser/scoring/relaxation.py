@@ -1,7 +1,7 @@
 """A Lagrangian relaxation of graph matching to linear assignment (after Klau 2009).
 
 A *pair* is a gold node with a system node: one cell of a matrix, kept flat. It earns a point for
-each one-node fact that the two share. A *link* is a gold edge with an equal system edge. It earns
+each one-node triple that the two share. A *link* is a gold edge with an equal system edge. It earns
 a point if both the pair of sources and the pair of targets are chosen, which makes the problem
 NP-hard.
 
@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrp_parser.arrays import best_assignment
-from mrp_parser.scoring.facts import Fact, nodes_of
+from mrp_parser.scoring.triples import Triple, nodes_of
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -28,13 +28,13 @@ Mask = NDArray[np.bool_]
 
 class Solution(NamedTuple):
     pairs: Indices
-    value: int  # the facts that `pairs` really share
+    value: int  # the triples that `pairs` really share
     bound: float  # no correspondence among the allowed pairs shares more
     unearned: Indices  # the ends that were claimed without their twins
 
 
 class Relaxation:
-    def __init__(self, gold: Sequence[Fact], system: Sequence[Fact]) -> None:
+    def __init__(self, gold: Sequence[Triple], system: Sequence[Triple]) -> None:
         self._gold_nodes, self._system_nodes = nodes_of(gold), nodes_of(system)
         self.shape = len(self._gold_nodes), len(self._system_nodes)
         self._points, links = _points_and_links(
@@ -97,7 +97,7 @@ class Relaxation:
         return ends[~claimed[self._twin[ends]] & (multipliers[ends] > 0)]
 
     def value(self, pairs: Indices) -> int:
-        """The facts that these pairs share."""
+        """The triples that these pairs share."""
         chosen = self._mask(pairs)
         return self._value(pairs, chosen[self._twin_pair[chosen[self._pair_of]]])
 
@@ -129,21 +129,23 @@ class Relaxation:
         return mask
 
 
-_Table = list[tuple[int, int, int]]  # a source index, a target index and an id for each fact
+_Table = list[tuple[int, int, int]]  # a source index, a target index and an id for each triple
 
 
-def _tables(facts: Sequence[Fact], nodes: Sequence[int], first_id: int) -> dict[Hashable, _Table]:
+def _tables(
+    triples: Sequence[Triple], nodes: Sequence[int], first_id: int
+) -> dict[Hashable, _Table]:
     index = {node: position for position, node in enumerate(nodes)}
     tables = defaultdict(list)
-    for fact_id, fact in enumerate(facts, first_id):
-        tables[fact.content].append((index[fact.source], index[fact.target], fact_id))
+    for triple_id, triple in enumerate(triples, first_id):
+        tables[triple.content].append((index[triple.source], index[triple.target], triple_id))
     return dict(tables.items())
 
 
 def _points_and_links(
     gold: dict[Hashable, _Table], system: dict[Hashable, _Table], shape: tuple[int, int]
 ) -> tuple[Floats, Indices]:
-    """What each pair earns by its one-node facts, and all the links, shaped as in `_links`."""
+    """What each pair earns by its one-node triples, and all the links, shaped as in `_links`."""
     points = np.zeros(shape)
     links = [np.empty((2, 2, 0), np.intp)]
     for content, gold_table in gold.items():

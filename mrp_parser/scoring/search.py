@@ -21,7 +21,7 @@ _ROUNDING = 1e-6
 
 
 class CorrespondenceSearch:
-    """Looks for pairs that share more than `floor` facts; none share more than `ceiling`."""
+    """Looks for pairs that share more than `floor` triples; none share more than `ceiling`."""
 
     def __init__(self, relaxation: Relaxation, floor: int, ceiling: int) -> None:
         self.best: Indices | None = None

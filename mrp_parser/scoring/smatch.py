@@ -9,17 +9,17 @@ from collections.abc import Hashable, Iterator, Mapping
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring import mrp
 from mrp_parser.scoring.correspondence import best_correspondence
-from mrp_parser.scoring.facts import Fact
 from mrp_parser.scoring.metric import Comparison, Metric
 from mrp_parser.scoring.normalization import anchorings, fold
+from mrp_parser.scoring.triples import Triple
 
 
-def _triples(graph: Graph, anchoring: Mapping[int, Hashable]) -> Iterator[Fact]:
+def _triples(graph: Graph, anchoring: Mapping[int, Hashable]) -> Iterator[Triple]:
     labels = {node.id: fold(node.label or "") for node in graph.nodes}
-    for fact in map(mrp.without_edge_label, mrp.facts(graph, anchoring)):
-        if fact.kind == "tops":
-            fact = fact._replace(value=labels[fact.source])
-        yield fact._replace(value=_unquoted(fact.value))
+    for triple in map(mrp.without_edge_label, mrp.triples(graph, anchoring)):
+        if triple.kind == "tops":
+            triple = triple._replace(value=labels[triple.source])
+        yield triple._replace(value=_unquoted(triple.value))
 
 
 def _unquoted(value: Hashable) -> Hashable:

@@ -10,31 +10,31 @@ from mrp_parser.formats.trees import WIKI
 from mrp_parser.graphs.graph import Graph, Value
 from mrp_parser.scoring import mrp
 from mrp_parser.scoring.correspondence import best_correspondence
-from mrp_parser.scoring.facts import Fact
 from mrp_parser.scoring.metric import Comparison, Metric
 from mrp_parser.scoring.normalization import fold
+from mrp_parser.scoring.triples import Triple
 
 KINDS = ("tops", "labels", "properties", "edges")
 _PLAIN_ROLES = {"consist-of", "prep-on-behalf-of", "prep-out-of"}
 
 
-def _triples(graph: Graph) -> Iterator[Fact]:
+def _triples(graph: Graph) -> Iterator[Triple]:
     links = graph.metadata.get(WIKI)
     for node in graph.nodes:
         if node.label is not None:
-            yield Fact(node.id, node.id, "labels", _folded(node.label))
+            yield Triple(node.id, node.id, "labels", _folded(node.label))
         title = links.get(str(node.id)) if isinstance(links, dict) else None
         for role, value in (*node.properties, *([] if title is None else [(WIKI, title)])):
             # The package loses a constant under an inverted role, and reads one word of the others.
             if not _inverse(role):
                 word = next(iter(str(value).split()), "")
-                yield Fact(node.id, node.id, "properties", (_folded(role), _folded(word)))
+                yield Triple(node.id, node.id, "properties", (_folded(role), _folded(word)))
     for top in graph.tops:
-        yield Fact(top, top, "tops", None)
+        yield Triple(top, top, "tops", None)
     for source, target, label, *_ in graph.edges:
         if plain := _inverse(label or ""):
             source, target, label = target, source, plain
-        yield Fact(source, target, "edges", _folded(label or ""))
+        yield Triple(source, target, "edges", _folded(label or ""))
 
 
 def _inverse(role: str) -> str | None:

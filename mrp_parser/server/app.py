@@ -21,6 +21,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from mrp_parser.errors import InputError, MrpParserError, UsageError
+from mrp_parser.extraction.phrases import OFFSET
 from mrp_parser.formats.io.record import Item
 from mrp_parser.graphs.graph import Graph
 from mrp_parser.graphs.sentence import Sentence
@@ -133,7 +134,7 @@ class _Service:
         entries, waiting = [], list[tuple[Json, Sentence]]()
         for item in turn:
             graph = item.graph
-            entry = {"id": graph.id, "offset": graph.metadata[items.OFFSET], "input": graph.input}
+            entry = {"id": graph.id, "offset": graph.metadata[OFFSET], "input": graph.input}
             entries.append(entry)
             try:
                 waiting.append((entry, self._sentence(item)))

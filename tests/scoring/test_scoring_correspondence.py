@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from mrp_parser.scoring import search
 from mrp_parser.scoring.correspondence import best_correspondence
-from mrp_parser.scoring.facts import Fact
+from mrp_parser.scoring.triples import Triple
 
 SIZE = 5
 nodes = st.integers(0, SIZE - 1)
-facts = st.builds(Fact, nodes, nodes, st.just("edges"), st.sampled_from("ab"))
-graphs = st.lists(facts, max_size=16, unique=True)
+triples = st.builds(Triple, nodes, nodes, st.just("edges"), st.sampled_from("ab"))
+graphs = st.lists(triples, max_size=16, unique=True)
 
 
 def count_shared(gold, system, partners):
@@ -27,7 +27,7 @@ def brute_force(gold, system, size):
 
 def random_edges(rng, size, count):
     pairs = rng.sample(list(permutations(range(size), 2)), count)
-    return [Fact(source, target, "edges", None) for source, target in pairs]
+    return [Triple(source, target, "edges", None) for source, target in pairs]
 
 
 def assert_consistent(gold, system, best):
@@ -65,5 +65,5 @@ def test_a_hopeless_search_stops_and_says_so():
 
 def test_a_large_graph_without_labels_matches_itself():
     rng = random.Random(0)
-    graph = list({Fact(node, rng.randrange(1000), "edges", None): None for node in range(1000)})
+    graph = list({Triple(node, rng.randrange(1000), "edges", None): None for node in range(1000)})
     assert best_correspondence(graph, graph).shared == graph

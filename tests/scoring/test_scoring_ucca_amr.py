@@ -6,7 +6,7 @@ import pytest
 
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import METRICS, Counts, mrp, score, ucca_search
-from mrp_parser.scoring.facts import shared_facts
+from mrp_parser.scoring.triples import shared_triples
 
 UCCA, SMATCH = METRICS["ucca"], METRICS["smatch"]
 
@@ -99,7 +99,7 @@ def test_the_ucca_search_equals_brute_force_under_the_same_rules(seed):
             alike = bool(ours[node]) == bool(theirs[other]) or not partners
             if alike and all(partners[n] in theirs[other] for n in ours[node] & partners.keys()):
                 partners[node] = other
-        return len(partners) + len(shared_facts(found.gold, found.system, partners))
+        return len(partners) + len(shared_triples(found.gold, found.system, partners))
 
     best = max(value(dict(enumerate(order))) for order in permutations(range(7), 6))
     assert found.best.exact
