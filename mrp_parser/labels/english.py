@@ -99,6 +99,15 @@ _SPELLINGS = [
 ]
 # These verbs keep their e before -ing, so as not to become another verb.
 _FALSE_FORMS = {("singe", "singing"), ("swinge", "swinging"), ("dye", "dying")}
+# Words that a verb can govern, and that its sense then names: `_turn_v_off`, `_rely_v_on`.
+PARTICLES = frozenset(
+    {"up", "out", "off", "down", "over", "away", "back", "around", "along", "together", "apart"}
+    | {"aside", "forth", "forward", "ahead", "open", "home", "through"}
+)
+SELECTED_PREPOSITIONS = frozenset(
+    {"in", "on", "for", "with", "of", "as", "from", "at", "into", "about", "against", "by", "upon"}
+    | {"after", "across", "onto"}
+)
 _BETWEEN_WORDS = re.compile(r"[\s+/'’-]+")
 _NO_LETTERS = re.compile(r"[\W_]+")
 

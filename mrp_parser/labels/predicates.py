@@ -3,10 +3,12 @@
 The rules know only the treebank. They cannot make `_bite_v_1` of "bit", but those that would make
 `_bit_v_1` or `_bid_v_1` still say that the sense `1` is likely. So the grammar lists the
 candidates, and each weighs as much as the rules that give it, plus a share of all the rules with
-its sense. One whose roles do not fit the vertex's arcs weighs less.
+its sense. One whose roles do not fit the vertex's arcs weighs less, as does a verb without the
+particle that its sense names.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -15,7 +17,9 @@ from typing import Any, NamedTuple
 import numpy
 
 from mrp_parser.arrays import Floats, Ids
+from mrp_parser.graphs.graph import Token
 from mrp_parser.graphs.skeleton import Kind, Role, Skeleton
+from mrp_parser.labels.english import PARTICLES, SELECTED_PREPOSITIONS
 from mrp_parser.labels.grammar import Grammar, Surface, Synopsis
 from mrp_parser.labels.lexicon import Lexicon
 
@@ -27,6 +31,13 @@ _SENSE_SHARE = 0.1
 _LEAST_WEIGHT = 1e-3  # for a sense that no rule has
 _EXTRA_ROLE = 0.02  # the vertex has an arc that the predicate cannot have
 _MISSING_ROLE = 0.3  # it lacks one that the predicate requires
+# A verb's sense names a word, which follows it or does not. A preposition's phrase can be left out.
+_SEEN_PARTICLE, _MISSING_PARTICLE = 100.0, 0.01
+_SEEN_PREPOSITION, _MISSING_PREPOSITION = 10.0, 0.3
+_REACH = 5  # in words, from a verb to that word
+
+_SELECTED = PARTICLES | SELECTED_PREPOSITIONS
+_NONE = frozenset[str]()
 
 
 class Context(NamedTuple):
@@ -34,6 +45,7 @@ class Context(NamedTuple):
 
     roles: frozenset[Role]  # of its outgoing arcs
     has_prefix: bool  # its span has two vertices that may be a prefix and a stem: "rebuilt"
+    particles: frozenset[str]  # the words without a vertex that a verb may govern: "turn it off"
 
 
 class _Candidates(NamedTuple):
@@ -44,7 +56,7 @@ class _Candidates(NamedTuple):
     shares: Floats
 
 
-def contexts(skeleton: Skeleton) -> list[Context]:
+def contexts(skeleton: Skeleton, tokens: Sequence[Token]) -> list[Context]:
     roles: list[list[Role]] = [[] for _ in skeleton.vertices]
     for source, _, role in skeleton.arcs:
         roles[source].append(role)
@@ -57,10 +69,30 @@ def contexts(skeleton: Skeleton) -> list[Context]:
         for spans, sharing in kinds.items()
         if len(sharing) > 1 and any(kind in _PREFIX_KINDS for kind in sharing)
     }
+    particles = _particles(skeleton, tokens)
     return [
-        Context(frozenset(outgoing), vertex.spans in split)
-        for vertex, outgoing in zip(skeleton.vertices, roles, strict=True)
+        Context(frozenset(outgoing), vertex.spans in split, particles.get(number, _NONE))
+        for number, (vertex, outgoing) in enumerate(zip(skeleton.vertices, roles, strict=True))
     ]
+
+
+def _particles(skeleton: Skeleton, tokens: Sequence[Token]) -> dict[int, frozenset[str]]:
+    """By verb. The grammar gives a particle no node, and names it in its verb's sense."""
+    taken, verbs = set[int](), {}
+    for number, (kind, spans, _) in enumerate(skeleton.vertices):
+        for first, last in spans:
+            if first == last or is_lexical(kind):
+                taken.update(range(first, min(last + 1, first + _REACH)))
+            if kind == "_v":
+                verbs[number] = last
+    return {
+        number: _SELECTED.intersection(
+            tokens[place].form.lower()
+            for place in range(last + 1, min(last + 1 + _REACH, len(tokens)))
+            if place not in taken
+        )
+        for number, last in verbs.items()
+    }
 
 
 def is_lexical(kind: Kind) -> bool:
@@ -97,7 +129,7 @@ class PredicateChoice:
             shares if log_probabilities is None else numpy.exp(log_probabilities[rules]) * shares
         )
         weights = numpy.bincount(places, given, len(predicates)) + _LEAST_WEIGHT
-        weights *= self._fits(predicates, context.roles)
+        weights *= self._fits(predicates, context.roles, context.particles)
         best = int(weights.argmax())
         return predicates[best], math.log(weights[best] / weights.sum())
 
@@ -164,10 +196,13 @@ class PredicateChoice:
         stems = listed or [grammar.unknown_predicate(words, "a")]
         return [*filter(_is_prefix, of_prefixes), *stems]
 
-    def _find_fits(self, predicates: Iterable[str], roles: frozenset[Role]) -> Floats:
+    def _find_fits(
+        self, predicates: Iterable[str], roles: frozenset[Role], particles: frozenset[str]
+    ) -> Floats:
         arguments = self._grammar.roles.intersection(roles)
         fits = [
             max((_fit(use, arguments) for use in self._grammar.synopses_of(predicate)), default=1.0)
+            * _particle_fit(predicate, particles)
             for predicate in predicates
         ]
         return numpy.array(fits, numpy.float32)
@@ -180,6 +215,18 @@ class PredicateChoice:
 def _is_prefix(predicate: str) -> bool:
     surface = Surface.of(predicate)
     return surface is not None and surface.is_prefix
+
+
+def _particle_fit(predicate: str, particles: frozenset[str]) -> float:
+    surface = Surface.of(predicate)
+    if not (surface and surface.sense and surface.part_of_speech == "v"):
+        return 1.0
+    named = [word for word in re.split("[-+]", surface.sense) if word in _SELECTED]
+    if not named:
+        return 1.0
+    if particles.intersection(named):
+        return _SEEN_PARTICLE if named[0] in PARTICLES else _SEEN_PREPOSITION
+    return _MISSING_PARTICLE if named[0] in PARTICLES else _MISSING_PREPOSITION
 
 
 def _fit(synopsis: Synopsis, roles: frozenset[str]) -> float:

@@ -192,7 +192,9 @@ class Tagging:
                 outgoing, incoming = self._role_bits.get(role, (0, 0))
                 structures[source] |= outgoing
                 structures[target] |= incoming
-            around = contexts(skeleton) if self._choices else [None] * len(structures)
+            around = (
+                contexts(skeleton, sentence.tokens) if self._choices else [None] * len(structures)
+            )
             own = []
             for vertex, structure, context in zip(
                 skeleton.vertices, structures, around, strict=True

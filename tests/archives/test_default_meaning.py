@@ -191,3 +191,18 @@ def test_web_text_gets_graphs_that_the_grammar_allows(parser, mrp_data):
     assert sum(bool(graph.nodes) and is_well_formed(graph.to_mrs()) for graph in graphs) >= 970
     for format in "eds", "penman", "mrs", "dmrs":
         assert all(formats.encode(graph, format, "-") for graph in graphs)
+
+
+@pytest.mark.parametrize(
+    ("text", "predicate"),
+    [
+        ("Kim turned off the light.", "_turn_v_off"),
+        ("Kim turned the light on.", "_turn_v_on"),
+        ("The plane took off.", "_take_v_off"),
+        ("Lee will take over.", "_take_v_over"),
+        ("Kim gave in.", "_give_v_in"),
+        ("The car broke down.", "_break_v_down"),
+    ],
+)
+def test_a_verb_gets_the_particle_that_follows_it(parser, text, predicate):
+    assert predicate in [node.label for node in parser.parse(text).nodes]

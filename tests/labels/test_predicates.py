@@ -84,10 +84,29 @@ def test_a_rare_abstract_predicate_is_not_invented(tagging):
 
 
 def test_the_scores_of_other_words_rules_choose_the_sense(tagging):
-    for ending in "_1", "_off":
-        predicate, probability = tag(tagging, "bit", roles=["ARG1", "ARG2"], ending=ending)
-        assert predicate == f"_bite_v{ending}" and 0.9 < probability < 1
-    assert tag(tagging, "bit", roles=["ARG1", "ARG2"], ending="")[1] == pytest.approx(0.5)
+    usual, other = (tag(tagging, "bit", roles=["ARG1", "ARG2"], ending=e) for e in ("_1", "_off"))
+    assert usual[0] == "_bite_v_1" and 0.999 < usual[1] < 1 and other[1] < 0.9
+
+
+@pytest.mark.parametrize(
+    ("text", "particle_has_vertex", "predicate"),
+    [
+        ("bit it off", False, "_bite_v_off"),
+        ("bit OFF it", False, "_bite_v_off"),
+        ("bit it", False, "_bite_v_1"),
+        ("bit it off", True, "_bite_v_1"),
+        ("bit it in the dark and ran off", False, "_bite_v_1"),
+    ],
+)
+def test_a_particle_without_a_vertex_chooses_the_sense(
+    tagging, text, particle_has_vertex, predicate
+):
+    sentence = Sentence(Graph("1", text), tokenize(text), "eds", has_gold=False)
+    spans = Span(0, 0), Span(0, 0), *[Span(2, 2)] * particle_has_vertex
+    vertices = tuple(map(Vertex, ["_v", "udef_q", "_a"], zip(spans)))
+    skeleton = Skeleton(len(sentence.tokens), vertices, (Arc(0, 1, "ARG1"), Arc(0, 1, "ARG2")))
+    [tagged] = tagging.tag(Scores(tagging.lexicons["label"], ""), [sentence], [skeleton])
+    assert tagged.skeleton.vertices[0].tags["label"] == predicate
 
 
 def test_the_roles_choose_the_sense(tagging):
