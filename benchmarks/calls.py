@@ -5,7 +5,7 @@ They take turns, since a shared machine's speed drifts. Each parser sees a sente
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -49,7 +49,7 @@ def inputs(sentences: Sequence[str], count: int) -> dict[str, list[str]]:
     """A warm-up, and then sentences as they come, short ones, and runs of them as long ones."""
     warm_up, usual, rest = sentences[:count], sentences[count : 2 * count], sentences[2 * count :]
     short = [sentence for sentence in rest if len(sentence.split()) <= _SHORT]
-    long = list(_joined([sentence for sentence in rest if len(sentence.split()) > _SHORT]))
+    long = list(joined([sentence for sentence in rest if len(sentence.split()) > _SHORT]))
     return {
         "warm-up": list(warm_up),
         "usual": list(usual),
@@ -58,7 +58,8 @@ def inputs(sentences: Sequence[str], count: int) -> dict[str, list[str]]:
     }
 
 
-def _joined(sentences: Sequence[str]) -> Iterator[str]:
+def joined(sentences: Iterable[str]) -> Iterator[str]:
+    """Runs of sentences as long ones."""
     words: list[str] = []
     for sentence in sentences:
         if len(words := words + sentence.split()) >= _LONG:

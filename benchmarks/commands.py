@@ -9,7 +9,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import floor
+from benchmarks import calls, floor
 from mrp_parser import formats
 from mrp_parser.archives import shipped
 
@@ -53,9 +53,14 @@ def report_start_up(models: Sequence[str]) -> None:
 
 def report_parsing(models: Sequence[str], sentences: Sequence[str], lines: int, work: Path) -> None:
     print("\nFrom a text file to an MRP file, with start-up")
-    for count in _SMALL, lines:
+    for kind, count, source in (
+        ("usual", _SMALL, cycle(sentences)),
+        ("long", lines // 100, calls.joined(cycle(sentences))),
+        ("usual", lines, cycle(sentences)),
+    ):
+        print(f"{count:,} {kind} sentences")
         text, output = work / "text.txt", work / "parsed.mrp"
-        text.write_text("\n".join(islice(cycle(sentences), count)) + "\n", encoding="utf-8")
+        text.write_text("\n".join(islice(source, count)) + "\n", encoding="utf-8")
         for model in models:
             for threads in 1, 2:
                 options = "--model", model, "--threads", threads, "-o", output

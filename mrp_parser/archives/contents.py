@@ -73,7 +73,7 @@ def opened(
 
 def is_exported(path: str) -> bool:
     """By its files' names. Whatever is wrong with it, `opened` will say."""
-    return Path(path, ONNX).is_dir() or packing.first_member(Path(path)) == ONNX
+    return Path(path, ONNX).is_dir() or packing.holds(Path(path), ONNX)
 
 
 def write_manifest(folder: Path, **further: object) -> None:

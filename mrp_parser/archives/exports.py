@@ -4,6 +4,7 @@ A graph is exported without its weights, which are among its inputs. That is als
 model keeps it, beside the weights that torch uses.
 """
 
+import errno
 import json
 import os
 from collections.abc import Iterator
@@ -76,15 +77,24 @@ def fill_in(folder: Path, weights: Weights) -> None:
         # The further levels would suit only this version of the runtime, or this processor.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.optimized_model_filepath = str(path)
-        _session(model.SerializeToString(), options)
+        try:
+            _session(model.SerializeToString(), options)
+        except onnxruntime.capi.onnxruntime_pybind11_state.InvalidProtobuf as error:
+            # The graph was read, so this is all that the runtime says of a failed write.
+            raise OSError(errno.ENOSPC, f"no room for {path.name}") from error
 
 
 def check(folder: Path) -> None:
     """Refuse graphs that could make the runtime read other files, or need more than it has."""
     import onnx
+    from google.protobuf.message import DecodeError
 
     for path in graph_files(folder):
-        for part in _parts(onnx.load_model_from_string(path.read_bytes())):
+        try:
+            model = onnx.load_model_from_string(path.read_bytes())
+        except DecodeError:
+            raise InputError(f"{path.name} is damaged") from None
+        for part in _parts(model):
             if isinstance(part, onnx.TensorProto):
                 if part.external_data or part.data_location != onnx.TensorProto.DEFAULT:
                     raise InputError(f"{path.name} keeps a tensor in another file")
@@ -113,8 +123,8 @@ def _options() -> Any:
     options = onnxruntime.SessionOptions()
     # A sentence is too small to share among threads. And without any, a session survives a fork.
     options.intra_op_num_threads = 1
-    # It would keep a plan for every length of sentence.
-    options.enable_mem_pattern = False
+    # It would keep a plan for every length of sentence, and all the memory of the longest.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     options.log_severity_level = _ONLY_FATAL
     options.add_session_config_entry("session.load_model_format", "ONNX")
     return options

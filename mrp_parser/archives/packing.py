@@ -5,6 +5,7 @@ import shutil
 import tarfile
 import zlib
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from mrp_parser.errors import InputError
@@ -33,7 +34,7 @@ def pack(members: Mapping[str, Path], target: Path) -> None:
 
 
 def unpack(source: Path, folder: Path) -> None:
-    limit = min(MAX_BYTES, max(SMALL_BYTES, MAX_GROWTH * source.stat().st_size))
+    limit = _limit(source)
     try:
         with _Bounded(source, limit) as stream, tarfile.TarFile(fileobj=stream) as archive:
             for count, member in enumerate(archive, 1):
@@ -48,13 +49,21 @@ def unpack(source: Path, folder: Path) -> None:
         raise InputError(f"not a model archive, or a damaged one ({error})") from error
 
 
-def first_member(source: Path) -> str | None:
-    """Its name, or None if `source` is no archive."""
+def holds(source: Path, folder: str) -> bool:
+    """Whether `source` is an archive with such a folder at its top."""
     try:
-        with _Bounded(source, _CHUNK) as stream, tarfile.TarFile(fileobj=stream) as archive:
-            return member.name if (member := archive.next()) else None
+        with _Bounded(source, _limit(source)) as stream, tarfile.TarFile(fileobj=stream) as archive:
+            for member in islice(archive, MAX_MEMBERS):
+                if PureWindowsPath(member.name).parts[:1] == (folder,):
+                    return True
+                stream.check(member.size)
     except (OSError, InputError, *_DAMAGE):
-        return None
+        pass
+    return False
+
+
+def _limit(source: Path) -> int:
+    return min(MAX_BYTES, max(SMALL_BYTES, MAX_GROWTH * source.stat().st_size))
 
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:

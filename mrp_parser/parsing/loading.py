@@ -1,7 +1,7 @@
 """From a model's name or files to a parser, under ONNX Runtime where the model allows it."""
 
 import os
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from mrp_parser.errors import importing_for
@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 
 def load(settings: Settings) -> "Parser":
     with without_collection():
+        from mrp_parser.parsing.pickling import UnpickledParser
+
         packages.include(*settings.packages)
         parser = _on_onnx(settings) or _on_torch(settings)
-    parser.reduced = _unpickled, (settings.absolute(), os.urandom(16))
+    parser.reduced = UnpickledParser, (load, settings.absolute(), os.urandom(16))
     return parser
 
 
@@ -44,9 +46,3 @@ def _on_torch(settings: Settings) -> "Parser":
             from mrp_parser.plugin.loading import load_parser
 
         return load_parser(settings)
-
-
-@lru_cache(maxsize=1)
-def _unpickled(settings: Settings, identity: bytes) -> "Parser":
-    """A pool of processes gets the same parser with every task. Another at the same path is new."""
-    return load(settings)

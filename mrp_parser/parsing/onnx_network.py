@@ -43,6 +43,9 @@ class OnnxNetwork:
         self._encoders = {encoder.inputs[0]: encoder for encoder in encoders}
         self._words = _Graph(folder / (WORDS + SUFFIX))
         self._word_inputs = [name.rpartition(".")[::2] for name in self._words.inputs]
+        for key, name in self._word_inputs:
+            if name == VECTORS and key not in self._encoders:
+                raise MrpParserError(f"it lacks the encoder of {key!r}")
         self._heads = {
             path.stem.removeprefix(HEAD): _Graph(path) for path in folder.glob(f"{HEAD}*{SUFFIX}")
         }

@@ -14,8 +14,8 @@ _SWITCH_INTERVAL = 5e-5  # seconds
 @contextmanager
 def without_collection() -> Iterator[None]:
     """We make many objects, and each full collection would walk all of torch's too."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # or else another thread may just have put it back
+        gc.disable()
     try:
         yield
     finally:

@@ -44,6 +44,8 @@ class Settings:
             raise UsageError(f"threads must be at least 1, not {self.threads}")
         check_width("beam", self.beam)
         if self.shipped:
+            if self.encoder and not os.path.isdir(os.path.expanduser(self.encoder)):
+                raise InputError("there is no such folder", self.encoder)
             return
         if self.encoder is not None:
             raise UsageError("only a shipped model takes an encoder; an archive has its own")

@@ -28,9 +28,7 @@ def export(source: str, target: Path, precision: str) -> None:
             exports.fill_in(folder, {name: tensor.numpy() for name, tensor in weights.items()})
             exports.check(folder)
         contents.write_manifest(folder)
-        # The first member tells an exported model from others, without unpacking it.
-        members = {ONNX: folder / ONNX} | {path.name: path for path in sorted(folder.iterdir())}
-        packing.pack(members, packed)
+        packing.pack({path.name: path for path in sorted(folder.iterdir())}, packed)
         packed.replace(target)
 
 

@@ -17,7 +17,7 @@ import pytest
 
 import mrp_parser
 from build_support.pack_model import digest, pack
-from mrp_parser.archives import differences, pretrained, shipped
+from mrp_parser.archives import cache, differences, exports, pretrained, shipped
 from mrp_parser.graphs.validation import problems
 from mrp_parser.plugin.habits import lower_cased, without_final_stop
 
@@ -193,10 +193,10 @@ def test_offline_a_folder_serves_every_command(offline, encoder, parser, eds_fix
     offline("allennlp", "predict", shipped.DEFAULT, dev, "--output-file", "p.mrp", **variable)
     offline("allennlp", "evaluate", shipped.DEFAULT, dev, "--output-file", "f.json", **variable)
     expected = list(parser.parse_many(mrp_parser.read(dev)))
-    for name in "parsed.mrp", "p.mrp":
-        assert list(mrp_parser.read(tmp_path / name)) == expected
+    assert list(mrp_parser.read(tmp_path / "parsed.mrp")) == expected
+    assert mrp_parser.score(expected, tmp_path / "p.mrp").total.f1 > 0.98  # torch rounds otherwise
     figures = json.loads((tmp_path / "f.json").read_text())
-    assert figures["mrp_f1"] == pytest.approx(mrp_parser.score(dev, expected).total.f1)
+    assert figures["mrp_f1"] == pytest.approx(mrp_parser.score(dev, tmp_path / "p.mrp").total.f1)
 
 
 def test_with_a_full_cache_neither_the_hub_nor_the_encoder_is_needed(offline, parser, model_cache):
@@ -213,7 +213,7 @@ def test_the_runtime_keeps_no_telemetry(offline, parser, model_cache, tmp_path, 
     assert (result.returncode, os.listdir(tmp_path)) == (0, [])
 
 
-def test_processes_that_start_together_assemble_the_model_once(offline, encoder, tmp_path):
+def test_processes_that_start_together_both_parse(offline, encoder, tmp_path):
     arguments = "mrp-parser", "parse", "--text", "Owls hunt.", "--encoder", encoder
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(lambda _: offline(*arguments), range(2))
@@ -222,12 +222,41 @@ def test_processes_that_start_together_assemble_the_model_once(offline, encoder,
     assert sorted(path.suffix for path in (tmp_path / "models").iterdir()) == ["", ".lock"]
 
 
-def test_a_damaged_cache_is_assembled_again(parser, model_cache, empty_cache):
+@pytest.fixture
+def cached(parser, model_cache, empty_cache):
+    """A copy of the default model's folder in the cache."""
     (whole,) = model_cache.glob("default-*/")
-    damaged = shutil.copytree(whole, empty_cache / whole.name) / "onnx/0/words.onnx"
-    damaged.write_bytes(damaged.read_bytes()[:1000])
-    assert mrp_parser.load().parse("Owls hunt.") == parser.parse("Owls hunt.")
-    assert damaged.stat().st_size > 1000
+    return shutil.copytree(whole, empty_cache / whole.name)
+
+
+def test_a_damaged_cache_is_assembled_again_and_only_once(cached, monkeypatch):
+    assemble, assembled = cache._assemble, []
+    monkeypatch.setattr(cache, "_assemble", lambda *given: assembled.append(assemble(*given)))
+    whole = (weights := cached / "onnx/0/head-arcs.onnx").read_bytes()
+    weights.write_bytes(whole[:100_000] + bytes(1000) + whole[101_000:])
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: mrp_parser.load(), range(2)))
+    assert (weights.read_bytes(), len(assembled)) == (whole, 1)
+    (grammar := cached / "vocabulary/grammar.json").unlink()
+    mrp_parser.load()
+    assert grammar.exists()
+
+
+def test_a_passing_failure_is_named_and_leaves_the_cache(cached, monkeypatch):
+    def fail(_):
+        raise MemoryError
+
+    monkeypatch.setattr(exports, "open_graph", fail)
+    monkeypatch.setattr(cache, "_assemble", None)
+    with pytest.raises(mrp_parser.MrpParserError, match="mrp_parser:default: MemoryError"):
+        mrp_parser.load()
+    assert cache._is_whole(cached)
+
+
+def test_a_full_disk_is_named(empty_cache, parser):
+    command = f"ulimit -f 19000; exec {sys.executable} -m mrp_parser.cli parse --text Hi"
+    run = subprocess.run(["bash", "-c", command], capture_output=True, text=True)
+    assert (run.returncode, run.stderr.count("\n")) == (1, 2) and "no room for" in run.stderr
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(parser, empty_cache, caplog):

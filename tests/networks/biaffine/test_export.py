@@ -1,6 +1,8 @@
 """Exported models parse as their torch networks do, and are checked before they run."""
 
 import json
+import pickle
+import shutil
 
 import onnx
 import pytest
@@ -139,14 +141,30 @@ def test_other_files_and_custom_operators_are_refused_wherever_they_lie(unpacked
         mrp_parser.load(unpacked)
 
 
-@pytest.mark.parametrize("name", ["onnx/0/words.onnx", "onnx/parser.json", "onnx/0/head-arcs.onnx"])
-def test_a_damaged_or_missing_part_is_named(unpacked, name):
-    (unpacked / name).write_bytes(b"\xff" * 9)
-    with pytest.raises(MrpParserError, match="cannot load the model"):
+@pytest.mark.parametrize(
+    ("name", "lack"),
+    [("words", "words.onnx"), ("encoder-0", "encoder of 'pieces'"), ("head-arcs", "head 'arcs'")],
+)
+def test_a_damaged_or_missing_graph_is_named(unpacked, name, lack):
+    (path := unpacked / f"onnx/0/{name}.onnx").write_bytes(b"\xff" * 9)
+    with pytest.raises(MrpParserError, match=f"{name}.onnx is damaged"):
         mrp_parser.load(unpacked)
-    (unpacked / name).unlink()
-    with pytest.raises(MrpParserError, match="words.onnx|parser.json|lacks its head 'arcs'"):
+    path.unlink()
+    with pytest.raises(MrpParserError, match=lack):
         mrp_parser.load(unpacked).parse("Owls hunt mice.")
+
+
+def test_it_can_be_packed_again_by_any_tool(exported, unpacked, tmp_path):
+    again = shutil.make_archive(tmp_path / "again", "gztar", unpacked)
+    assert mrp_parser.load(again).parse("Hi there") == mrp_parser.load(exported).parse("Hi there")
+
+
+def test_a_pickle_whose_model_has_gone_fails_when_it_is_used(unpacked):
+    pickled = pickle.dumps(mrp_parser.load(unpacked).parse)
+    shutil.rmtree(unpacked)
+    parse = pickle.loads(pickled)
+    with pytest.raises(MrpParserError, match=str(unpacked)):
+        parse("Hi")
 
 
 @pytest.mark.parametrize("options", [{"precision": "int8"}, {"device": "cuda"}])
