@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    inputs = score.Inputs(args.input_format, args.output, args.gold, args.system)
+    inputs = score.Inputs(args.input_format, args.encoding, args.output, args.gold, args.system)
     files.check_writable(args.output)
     if format := formats.format_by_suffix(args.output):
         raise UsageError(f"{args.output}: the suffix means {format}, but the report is .html")

@@ -21,12 +21,13 @@ _POOLED = "all frameworks"
 class Inputs(BadItems):
     """Reads the files to compare, and names their bad items."""
 
-    def __init__(self, format: str | None, output: str, *paths: str) -> None:
+    def __init__(self, format: str | None, encoding: str | None, output: str, *paths: str) -> None:
         super().__init__(common.report, common.warn)
         if paths.count(STANDARD_STREAM) > 1:
             raise UsageError("only one of the files can be read from stdin")
         files.refuse_overwriting(output, *paths)
         self._formats = dict.fromkeys([p for p in paths if _needs_format(p)] or paths, format)
+        self._encoding = encoding
         self.errors: list[InputError] = []
 
     def add(self, error: InputError) -> None:
@@ -34,7 +35,8 @@ class Inputs(BadItems):
         self.errors.append(error)
 
     def open(self, path: str, *, is_system: bool) -> GraphFile:
-        return GraphFile(path, self._formats.get(path), self.add, is_system=is_system)
+        format = self._formats.get(path)
+        return GraphFile(path, format, self.add, is_system=is_system, encoding=self._encoding)
 
 
 def _needs_format(path: str) -> bool:
@@ -47,6 +49,7 @@ def add_files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("system", metavar="SYSTEM", help="the parser's graphs, or - for stdin")
     parser.add_argument("--framework", metavar="NAME", help="only the graphs of this framework")
     common.add_input_format(parser)
+    common.add_encoding(parser)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +66,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     other = [] if args.against is None else [args.against]
-    inputs = Inputs(args.input_format, STANDARD_STREAM, args.gold, args.system, *other)
+    inputs = Inputs(
+        args.input_format, args.encoding, STANDARD_STREAM, args.gold, args.system, *other
+    )
     gold = list(inputs.open(args.gold, is_system=False))
 
     def scored(path: str) -> scoring.Score:

@@ -16,6 +16,7 @@ from mrp_parser.scoring.pairs import Key, key_of
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the graphs, or - for stdin")
     common.add_input_format(parser)
+    common.add_encoding(parser)
     parser.add_argument(
         "--semi",
         metavar="FOLDER",
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     grammar = None if args.semi is None else read_grammar(args.semi)
     total = invalid = 0
     places: dict[Key, str] = {}
-    for record in formats.graph_records(args.file, args.input_format):
+    for record in formats.graph_records(args.file, args.input_format, encoding=args.encoding):
         errors = _errors(record, places, grammar)
         for error in errors:
             common.report(str(error))

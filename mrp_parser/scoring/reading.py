@@ -17,15 +17,22 @@ class GraphFile:
     """
 
     def __init__(
-        self, path: str, format: str | None, on_error: OnError | None, *, is_system: bool
+        self,
+        path: str,
+        format: str | None,
+        on_error: OnError | None,
+        *,
+        is_system: bool,
+        encoding: str | None = None,
     ) -> None:
         self.path = path
         self.faults: list[InputError] = []  # of the graphs that were read in spite of them
         self._format, self._on_error, self._is_system = format, on_error, is_system
+        self._encoding = encoding
         self._places: dict[Key, tuple[str, int]] = {}
 
     def __iter__(self) -> Iterator[Graph | None]:
-        for record in formats.graph_records(self.path, self._format):
+        for record in formats.graph_records(self.path, self._format, encoding=self._encoding):
             if graph := self._graph(record):
                 self._places.setdefault(key_of(graph), (record.path, record.line))
             yield graph

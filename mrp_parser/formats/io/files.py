@@ -1,6 +1,7 @@
 """What all formats share: compression, lines of text of bounded size, and atomic output."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -32,7 +33,7 @@ MAX_LINES = 200_000  # in an item
 
 _CHUNK = 2**16  # bytes
 _PIECES_AHEAD = 200  # so that looking at a file's first lines takes little memory
-_SAVE_IT = "save the file as UTF-8, or name its encoding (--encoding, in parse and convert)"
+_SAVE_IT = "save the file as UTF-8, or name its encoding (--encoding)"
 _DOUBLE_SUFFIXES = ".eds.json", ".mrs.json", ".dmrs.json"
 _COMPRESSORS: dict[str, Callable[[IO[bytes], str], Any]] = {
     # Without a name and a time in the header, equal graphs give equal bytes.
@@ -111,9 +112,21 @@ def names_in(folder: str) -> list[str]:
 
 
 def check_encoding(encoding: str | None) -> None:
-    if encoding is not None and not webencodings.lookup(encoding):
+    if encoding is not None:
+        _encoding(encoding)
+
+
+def _encoding(name: str) -> webencodings.Encoding:
+    """By a browser's name for it, or by Python's."""
+    if known := webencodings.lookup(name):
+        return known
+    try:
+        "".encode(name)  # which refuses the codecs that are not for text, such as hex
+    except (LookupError, ValueError):
         examples = "cp1252, latin1, macintosh, utf-16le or shift_jis"
-        raise UsageError(f"unknown encoding {encoding!r}; use a name such as {examples}")
+        raise UsageError(f"unknown encoding {name!r}; use a name such as {examples}") from None
+    codec = codecs.lookup(name)
+    return webencodings.lookup(codec.name) or webencodings.Encoding(name, codec)
 
 
 def pieces(path: str, encoding: str | None = None) -> Iterator[Numbered]:
@@ -128,13 +141,14 @@ def pieces(path: str, encoding: str | None = None) -> Iterator[Numbered]:
             # Unlike `read`, this does not wait for a pipe to fill the chunk.
             data = iter(partial(stream.read1, _CHUNK), b"")
             errors = "strict" if encoding else "surrogateescape"
-            chunks, _ = webencodings.iter_decode(data, encoding or "utf-8", errors)
+            chunks, _ = webencodings.iter_decode(data, _encoding(encoding or "utf-8"), errors)
             for chunk in _with_line_feeds(chunks):
                 for piece in io.StringIO(chunk, newline="\n"):
                     yield number, piece
                     number += piece.endswith("\n")
-    except UnicodeDecodeError as error:
-        cause = f"not text in the encoding {encoding or error.encoding}; {_SAVE_IT}"
+    except UnicodeError as error:
+        name = encoding or getattr(error, "encoding", "UTF-8")
+        cause = f"not text in the encoding {name}; {_SAVE_IT}"
         raise InputError(cause, path) from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         damaged = getattr(error, "errno", None) is None
