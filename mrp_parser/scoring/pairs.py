@@ -130,15 +130,20 @@ def _partners(gold: Corpus, system: Corpus) -> tuple[Method, Partners]:
 
     # A parser may respell some texts, so ids and order hold unless the texts pair more graphs.
     by_text, by_order = _by_key(gold, system, _text_key), _by_order(gold, system)
-    if by_id and len(by_id) - len(doubtful) >= len(by_text):
+    if len(by_id) - len(doubtful) >= max(len(by_text), 1):
         return "id", by_id
     agreeing = len(by_order) - len(_differing_texts(by_order, gold, system))
     if agreeing >= max(len(by_text), 1):
         return "order", by_order
     if by_text:
         return "text", by_text
+    if by_id:
+        cause = "wherever the two sides share an id, their texts differ"
+        raise MrpParserError(f"no graphs can be paired: {cause}")
     if len(gold) == len(system):
-        raise MrpParserError("no graphs can be paired: the two sides share no id and no text")
+        raise MrpParserError(
+            "no graphs can be paired: the two sides share no text, and no id but their numbering"
+        )
     raise MrpParserError(
         "no graphs can be paired: the two sides share no id and no text, and order cannot tell, "
         f"since gold has {len(gold):,} and the system {len(system):,}"
@@ -146,13 +151,16 @@ def _partners(gold: Corpus, system: Corpus) -> tuple[Method, Partners]:
 
 
 def _ids_are_only_places(gold: Corpus, system: Corpus) -> bool:
-    """Readers and parsers number unnamed graphs from 1, which some gold ids may equal by chance."""
+    """Readers and parsers number unnamed graphs from 0 or 1, as gold ids may be by chance."""
     if any(all(map(penman.is_unnamed, filter(None, side))) for side in (gold, system)):
         return True
-    places = {str(place + 1) for place in range(len(gold))}
-    is_numbered = all(graph.id == str(place + 1) for place, graph in _placed(system))
-    has_other_ids = any(graph.id not in places for graph in gold if graph)
-    return is_numbered and has_other_ids and len(gold) == len(system)
+    if len(gold) != len(system):
+        return False
+    for first in 0, 1:
+        if all(graph.id == str(first + place) for place, graph in _placed(system)):
+            places = {str(first + place) for place in range(len(gold))}
+            return any(graph.id not in places for graph in gold if graph)
+    return False
 
 
 def _by_key(gold: Corpus, system: Corpus, key: Callable[[Graph], Key | None]) -> Partners:

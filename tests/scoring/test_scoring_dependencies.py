@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from mrp_parser import formats
-from mrp_parser.errors import InputError
+from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import Counts, score
 
@@ -43,7 +43,8 @@ def test_other_tokens_cost_only_their_own_arcs(conllu):
     system = conllu("1 Don't 2 aux _", "2 go 0 root _", "3 home 2 obl _")
     result = score(gold, system, "las")
     assert (result.total, result.other_text) == (Counts(4, 3, 2), [])
-    assert score(gold, conllu("1 Stay 0 root _"), "las").other_text == ["1"]
+    with pytest.raises(MrpParserError, match="their texts differ"):
+        score(gold, conllu("1 Stay 0 root _"), "las")
 
 
 def test_a_path_through_empty_nodes_is_one_relation(conllu):

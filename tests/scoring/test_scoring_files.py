@@ -110,6 +110,8 @@ def corpus(ids, words, has_text=True):
         (corpus("123", "abc"), corpus("12", "ac"), "text", 2),
         (corpus("xyz", "aba"), corpus("12", "aa"), "text", 2),
         (corpus("123", "abc"), corpus("012", "abc"), "order", 3),
+        (corpus("123", "abc", has_text=False), corpus("012", "abc", has_text=False), "order", 3),
+        (corpus("201", "cab"), corpus("012", "abc", has_text=False), "id", 3),
         (corpus("012", "abc"), corpus("123", "abc", has_text=False), "order", 3),
         (corpus("xyz", "abc"), [None, *corpus("23", "bc", has_text=False)], "order", 2),
     ],
@@ -123,6 +125,26 @@ def test_ids_pair_graphs_only_where_they_agree(gold, system, method, correct):
 def test_nothing_to_pair_is_an_error(system):
     with pytest.raises(MrpParserError, match="no graphs can be paired"):
         score(corpus("xy", "ab"), system)
+
+
+def test_one_other_text_among_equal_ones_is_named():
+    assert score(corpus("12", "ab"), corpus("12", "aq")).other_text == ["2"]
+
+
+@pytest.mark.parametrize("ids", ["12", "13", "xy"])
+def test_ids_alone_do_not_pair_other_sentences(ids):
+    with pytest.raises(MrpParserError, match="no graphs can be paired: .* their texts differ"):
+        score(corpus(ids, "ab"), corpus(ids, "pq"))
+
+
+@pytest.mark.parametrize(
+    "command", ["score a.amr a.amr", "report a.amr a.amr -o a.html --pictures 0", "validate a.amr"]
+)
+def test_graphs_may_be_in_another_encoding(run, command):
+    Path("a.amr").write_text("# ::id 1\n# ::snt café\n(c / café)", encoding="cp1252")
+    status, _, err = run(command)
+    assert status == 1 and "name its encoding (--encoding)" in err
+    assert run(f"{command} --encoding cp1252")[::2] == (0, "")
 
 
 def test_unnamed_graphs_of_another_number_are_not_paired_by_guess(run):
