@@ -1,5 +1,6 @@
 """The sentence of a JSON value: an MRP graph, an object with a field of text, or a string."""
 
+import re
 from typing import Any
 
 from mrp_parser.errors import InputError
@@ -7,6 +8,8 @@ from mrp_parser.formats import mrp, strict_json
 from mrp_parser.formats.columns import Columns
 from mrp_parser.formats.io import files
 from mrp_parser.graphs.graph import Graph
+
+OPENING = re.compile(r'\ufeff?\s*\{\s*["}]')  # of an object
 
 _MRP_FIELDS = "input", "nodes", "framework"
 

@@ -28,6 +28,7 @@ SAMPLE = 20  # lines, in which the columns must show
 
 _ID = re.compile(r"\S*[0-9]\S*")
 _NUMBERED = re.compile(r'[0-9]+[,;]"?[A-Za-z]')
+_NAME = re.compile(r"([^\W\d]\w*([ ./-]\w+){0,2})?")  # of a column
 _BULLET = re.compile(r"\w{1,3}[.)]|\W")  # word processors put a tab after it
 _CELL_LINES = 2_000  # after which a quote counts as unclosed
 _OR_TEXT = ", or pass --from text"
@@ -49,12 +50,29 @@ def is_table(sample: list[Numbered]) -> bool:
         is_prose = f"{delimiter} " in first and not Columns().has_id(names)
         if len(names) > 1 and Columns().has_text(names) and not is_prose:
             return True
+    if any(_has_columns([line for _, line in sample], delimiter) for delimiter in ";,|"):
+        return True
     rows = [line.strip().split("\t") for _, line in sample]
     if any(len(row) > 1 and _BULLET.fullmatch(row[0]) for row in rows):
         return False
     is_even = {len(row) for row in rows} == {len(rows[0])} and len(rows[0]) > 1
     is_numbered = all(_NUMBERED.match(line) for _, line in sample)
     return _has_ids(rows) or (len(rows) > 1 and (is_even or is_numbered))
+
+
+def _has_columns(lines: list[str], delimiter: str) -> bool:
+    """Whether rows of one width follow a header with any names, or are too many for chance."""
+    names = _cells(lines[0], delimiter)
+    # Prose has a space after the mark, except in a number such as 1,200.
+    tight = re.compile(rf"[^{delimiter}]*+(?!(?<=\d),\d{{3}}\b)[{delimiter}]\S")
+    rows = [
+        bool(tight.match(line)) and len(_cells(line, delimiter)) == len(names) for line in lines
+    ]
+    if len(names) < 2 or not rows[0]:
+        return False
+    if all(map(_NAME.fullmatch, names)):
+        return 2 * sum(rows) > len(rows) > 1
+    return all(rows) and len(rows) > 2
 
 
 def records(

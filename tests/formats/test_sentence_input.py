@@ -130,6 +130,9 @@ def test_quotes_that_belong_to_the_text_stay(saved, name, content, texts):
         "1.\tOwls hunt.\n2.\tMice hide.",
         "•\tOwls\n•\tMice",
         "1,000 owls hunt.\n2,000 mice hide.",
+        "1,000 owls hunt.\n2,000 mice hide.\n3,000 bats fly.",
+        "Well,I left.\nYes,he did.",
+        "Hi,Tom\nOwls hunt.\nYes, they do.",
         '["Hi"] is a list.',
         "(a / b) is a ratio.",
         "<b>Owls</b> hunt.",
@@ -148,6 +151,8 @@ def test_prose_stays_prose(saved, content):
     ("name", "content", "columns"),
     [
         ("a.csv", f"key,Review\n101,{OWLS}\n102,{KIM}", {"text": "review", "id": "key"}),
+        ("a.txt", f"key,Review\n101,{OWLS}\n102,{KIM}", {"text": "review", "id": "key"}),
+        ("a", f'my key;"review"\n101;{OWLS}\n102;{KIM}', {"text": "review", "id": "my key"}),
         ("a.csv", f"id,text,input\n101,{OWLS},x\n102,{KIM},y", {"text": "text"}),
         ("a.txt", f"x\t{OWLS}\t101\ny\t{KIM}\t102", {"text": "2", "id": "3"}),
         (
@@ -180,6 +185,12 @@ def test_unclear_columns_give_one_message_that_names_the_option(saved, name, con
 def test_no_column_is_guessed(saved, content, columns, cause):
     with pytest.raises(InputError, match=f"a.csv:1: .*{cause}"):
         read(saved("a.csv", content), **columns)
+
+
+@pytest.mark.parametrize("header", ["name,review\n", "Pat,It rained.\n"])
+def test_a_table_without_ids_is_no_prose(saved, header):
+    with pytest.raises(InputError, match="a.txt:1: which of .*--text-column, or pass --from text"):
+        read(saved("a.txt", f"{header}Kim,The food was good.\nLee,It was not."))
 
 
 def test_a_title_does_not_make_prose_of_a_table(saved):
@@ -265,8 +276,19 @@ def test_another_encoding_gives_one_message_that_names_the_option(saved):
     assert (len(found), len(messages)) == (6, 1)
     assert messages[0].startswith("a.txt:2: graph 2: not UTF-8") and "--encoding" in messages[0]
     assert read(FILES / "cp1252.txt", encoding="cp1252")[0][1] == ("2", "The café didn’t open.")
-    with pytest.raises(UsageError, match="unknown encoding 'klingon'"):
-        read("a.txt", encoding="klingon")
+
+
+@pytest.mark.parametrize("name", ["klingon", "hex", "rot13", ""])
+def test_an_unknown_encoding_is_refused(saved, name):
+    with pytest.raises(UsageError, match=f"unknown encoding '{name}'"):
+        read(saved("a.txt", OWLS), encoding=name)
+
+
+@pytest.mark.parametrize(
+    "name", ["utf-16-le", "utf_16_be", "utf-32-le", "utf-8-sig", "latin-1", "mac_roman", "cp437"]
+)
+def test_an_encoding_may_have_its_name_in_python(saved, name):
+    assert read(saved("a.txt", "A café.".encode(name)), encoding=name) == ([("1", "A café.")], [])
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
