@@ -1,7 +1,7 @@
 """The lines that stand apart in plain text, where Markdown sees one paragraph.
 
 These are header lines and chat turns, which begin with a label such as "Subject:" or "alice:",
-list items with markers such as "•" or "a)", and a letter's greetings.
+list items with markers such as "•", "a)", "[1]" or a checkbox, and a letter's greetings.
 """
 
 import re
@@ -14,8 +14,11 @@ from mrp_parser.parsing.markdown import Piece
 
 Other = TypeVar("Other")
 
-_BULLET = re.compile(r"\s*[-*•◦▪‣●○■]\s")
-_NUMBER = re.compile(r"\s*(\(?([0-9]{1,2}|[a-z]|[ivx]{2,4})\)|[0-9]{1,2}\.)\s")
+_BOX = r"(\[[ xX]\]|[☐☑☒])\s"
+_BULLET = re.compile(rf"\s*([-*•◦▪‣●○■]\s(\s*{_BOX})?|{_BOX})")
+_NUMBER = re.compile(
+    r"\s*(\(?([0-9]{1,2}|[a-z]|[ivx]{2,4})\)|[0-9]{1,2}\.|\[[0-9]{1,3}\]|\[\^\w{1,40}\]:)\s"
+)
 _LABEL = re.compile(
     r"""\s*+ (?: \[? [0-9][0-9:/.,\ -]{3,20} (?: [AP]M )? \]? \ + )?          # a time
         (?: < [\w.-]{1,40} >
@@ -26,7 +29,7 @@ _LABEL = re.compile(
 _GREETING = re.compile(
     r"(Hi|Hello|Hey|Dear|Thanks|Best|Cheers|Sincerely|Yours|Regards|Kind)( [\w.'’-]+){0,3},"
 )
-_RULE = re.compile(r"\s*([^\w\s])\1{3,}\s*")
+_RULE = re.compile(r"\s*(([^\w\s])\2{3,}|```|~~~)\s*")
 _FINISHED = re.compile(r"[.?!:;][\"'”’)]*$")
 _WRAPPED = 60  # characters; a shorter line was hardly broken for its length
 

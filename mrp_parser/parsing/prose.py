@@ -16,16 +16,24 @@ from mrp_parser.graphs.graph import Graph
 from mrp_parser.parsing import markdown, plain_layout
 from mrp_parser.parsing.boundaries import sentence_starts
 from mrp_parser.parsing.items import MAX_CHARACTERS, WORDS
-from mrp_parser.parsing.markdown import Line, Piece
+from mrp_parser.parsing.markdown import Piece
+from mrp_parser.parsing.skipped_blocks import Line
 
 
-def of_text(text: str) -> Iterator[Outcome]:
-    return sentences(_lines(text, lambda number: Item(Graph(str(number)), None, number)))
+def of_text(text: str, is_markdown: bool = False) -> Iterator[Outcome]:
+    lines = _lines(text, lambda number: Item(Graph(str(number)), None, number))
+    return sentences(lines, is_markdown)
 
 
-def of_item(item: Item) -> Iterator[Outcome]:
-    """The sentences of the item `doc` are `doc.1`, `doc.2` and so on."""
-    return sentences(_lines(item.graph.input or "", lambda _: item))
+def of_item(item: Item) -> list[Outcome]:
+    """The sentences of the item `doc` are `doc.1`, `doc.2` and so on.
+
+    A text that is all markup, such as "---", is one sentence, so that no row of a table vanishes.
+    """
+    text = item.graph.input or ""
+    flat = text.replace("\r", " ").replace("\n", " ")
+    found = list(sentences(_lines(text, lambda _: item)))
+    return found or [_item(Piece(item, 0, flat, flat, True), f"{item.graph.id}.1")]
 
 
 def _lines(text: str, source: Callable[[int], Item]) -> Iterator[Line]:
@@ -35,10 +43,10 @@ def _lines(text: str, source: Callable[[int], Item]) -> Iterator[Line]:
         offset += len(line)
 
 
-def sentences(lines: Iterable[Line | Outcome]) -> Iterator[Outcome]:
+def sentences(lines: Iterable[Line | Outcome], is_markdown: bool = False) -> Iterator[Outcome]:
     """What is no `Line` ends a paragraph, and is passed on."""
     line_id, number = None, 0
-    for found in _split_blocks(plain_layout.apart(markdown.pieces(lines))):
+    for found in _split_blocks(plain_layout.apart(markdown.pieces(lines, is_markdown))):
         if isinstance(found, Piece):
             number = number + 1 if found.source.graph.id == line_id else 1
             line_id = found.source.graph.id

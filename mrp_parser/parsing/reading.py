@@ -3,7 +3,6 @@
 import io
 import logging
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby, tee
@@ -19,7 +18,6 @@ from mrp_parser.formats.io.files import Numbered
 from mrp_parser.formats.io.record import Item, Outcome, Record, refused
 from mrp_parser.parsing import boundaries, items, not_prose
 
-_JSON_OBJECT = re.compile(r'\ufeff?\s*\{\s*["}]')
 _MARKDOWN = ".md", ".markdown"
 
 logger = logging.getLogger(__name__)
@@ -44,7 +42,7 @@ def records(path: str, format: str | None = None, options: Options = _USUAL) -> 
     files.check_readable(path)
     if _is_text_folder(path, format):
         return _folder(path, _text_files(path), format, options)
-    if format == "text" or (not format and files.format_suffix(path) in _MARKDOWN):
+    if format == "text" or (not format and _is_markdown(path)):
         return _text_records(path, files.pieces(path, options.encoding))
     is_open = not (format or os.path.isdir(path)) and formats.format_by_suffix(path) in (
         None,
@@ -95,7 +93,7 @@ def _by_content(path: str, table: str | None, options: Options) -> Iterator[Reco
     if not table:
         not_prose.refuse_graphs(path, *first)
         table = suffix[1:] if suffix[1:] in spreadsheets.FORMATS else None
-    is_json = bool(_JSON_OBJECT.match(first[1]))
+    is_json = bool(json_texts.OPENING.match(first[1]))
     lines = files.lines_of(pieces)
     if not table and json_lists.OPENING.match(first[1]):
         yield from json_lists.lines_or_list(path, pieces, partial(json_texts.parse, columns))
@@ -106,7 +104,7 @@ def _by_content(path: str, table: str | None, options: Options) -> Iterator[Reco
         found, ahead_of_them = tee(_text_records(path, pieces))
         checked = not_prose.without_graphs(path, ((r.line, r.text) for r in ahead_of_them))
         for (number, line), record in zip(checked, found, strict=True):
-            is_object = not is_text and _JSON_OBJECT.match(line)
+            is_object = not is_text and json_texts.OPENING.match(line)
             yield json_or_text(path, number, line, columns) if is_object else record
 
 
@@ -140,7 +138,7 @@ def one_of_several(path: str, format: str | None, options: Options = _USUAL) -> 
 
 
 def json_or_text(path: str, number: int, line: str, columns: Columns = _USUAL.columns) -> Record:
-    if _JSON_OBJECT.match(line):
+    if json_texts.OPENING.match(line):
         return Record(path, number, line.removeprefix("\ufeff"), partial(json_texts.parse, columns))
     return Record(path, number, line, text.parse_line)
 
@@ -190,8 +188,12 @@ def _split(records: Iterable[Record]) -> Iterator[Outcome]:
             else:
                 yield item
 
-    for _, run in groupby(records, attrgetter("path")):
-        yield from prose.sentences(lines(run))
+    for path, run in groupby(records, attrgetter("path")):
+        yield from prose.sentences(lines(run), _is_markdown(path))
+
+
+def _is_markdown(path: str) -> bool:
+    return files.format_suffix(path) in _MARKDOWN
 
 
 def _is_text(record: Record) -> bool:
