@@ -99,6 +99,7 @@ class Parser:
         self,
         text: str,
         *,
+        markdown: bool = False,
         confidence: bool = False,
         properties: bool = False,
         on_error: OnError | None = None,
@@ -106,13 +107,15 @@ class Parser:
         """A graph for each sentence of plain text or Markdown.
 
         A graph's `input` is `text` from `metadata["offset"]` on, with a space for each CR and LF.
-        The options are those of `parse_many`.
+        With `markdown`, indented blocks and tilde fences are code. The other options are those of
+        `parse_many`.
         """
         from mrp_parser.parsing import prose  # which imports the Markdown library
 
         if not isinstance(text, str):
             raise TypeError(f"the document is of type {type(text).__name__}, not str")
-        admitted = (items.admit(*o) if isinstance(o, Item) else o for o in prose.of_text(text))
+        found = prose.of_text(text, markdown)
+        admitted = (items.admit(*o) if isinstance(o, Item) else o for o in found)
         return list(self._parse_all(admitted, confidence, properties, items.BATCH_SIZE, on_error))
 
     def _parse_all(
