@@ -127,8 +127,25 @@ LAYOUTS = [
     ),
     ("Run\n```sh\nls\n\n# all\nls -a\n```\nDone", "Run/Done"),
     ("- ```\n  ls\n\n  ```\n\n  Owls\n\n    - hunt\n\nMice", "Owls/hunt/Mice"),
-    ("> ```\n> ls\n\nOwls", "Owls"),
-    ("Run\n\n    x = f(1)\n\n\tpip install owls\n\nDone", "Run/Done"),
+    ("> ```\n> ls\n> ```\n\nOwls", "Owls"),
+    ("Run:\n     ```\n     ls\n     ```\nDone", "Run:/Done"),
+    ("Owls\n\n```\n\nMice", "Owls/Mice"),
+    ("> ```\n> Owls\n\nMice\n```\nls\n```", "Owls/Mice"),
+    ("```\nOwls\n\n```sh\nls\n```\nMice", "Owls/Mice"),
+    ("```\nOwls```\n\nMice\n```\nls\n```", "Owls```/Mice"),
+    ("Action items:\n\n\tBob will send the report", "Action items:/Bob will send the report"),
+    ("Terms\n\n    (a) Kim shall pay $5,000;\n    (b) Lee", "Terms/Kim shall pay $5,000;/Lee"),
+    ("Hi\n\n    Email bob@acme.com or +1-555-0100.", "Hi/Email bob@acme.com or +1-555-0100."),
+    ("Owls\n\n~~~\n\nMice\n\n~~~\n\nVoles", "Owls/Mice/Voles"),
+    ("1999. Kim left.", "1999./Kim left."),
+    ("a|b\n-|-\nc|d|e", "a/b/c/d/e"),
+    ("- [x] Pay the bill\n- [ ] Call Kim\n\n• [X] Go\n☐ Run", "Pay the bill/Call Kim/Go/Run"),
+    ("[1] Kim signed.\n[2] Lee left.\n\n[^a]: Pat ran.", "Kim signed./Lee left./Pat ran."),
+    ("Owls\n\n<!-- Lee stole the money. -->\n\nMice", "Owls/Mice"),
+    ("Owls\n<!-- Lee\n\n- stole it.\n--> Mice", "Owls/Mice"),
+    ("Owls hunt. <!-- Lee stole it. --> Mice hide.", "Owls hunt./Mice hide."),
+    ("Kim signed.[^1]\n\n[^1]: Lee left.", "Kim signed.[^1]/Lee left."),
+    ("~~Kim signed.~~ Lee left.", "~~Kim signed.~~/Lee left."),
     ("    Owls hunt\nmice.\n\n\tMice hide.", "Owls hunt mice./Mice hide."),
     ("Owls\n~~~~\nThey hunt.\n\nMice\n====\n## Voles ##", "Owls/They hunt./Mice/Voles"),
     (
@@ -170,11 +187,40 @@ def test_a_long_block_is_read_in_chunks_with_the_same_result(document, monkeypat
     assert texts(document) == whole
 
 
-def test_an_unclosed_code_block_is_reported(caplog):
-    assert [item.graph.input for item in split(["Owls", "", "```", "", "Mice"])] == ["Owls"]
-    assert caplog.messages == [
-        "a.txt:3: a code block is never closed, so all that follows is skipped"
+def test_only_known_markdown_has_indented_code_and_tilde_fences(default):
+    document = "Owls\n\n    ls\n\n~~~\ncd\n~~~\n\n- ```\n  rm\n  ```\n\n    Voles\n\n```\n\nMice\n"
+    plain, known = ["Owls", "ls", "cd", "Voles", "Mice"], ["Owls", "Voles", "Mice"]
+    for name, expected in ("a.txt", plain), ("a.MD", known):
+        Path(name).write_text(document)
+        found = reading.sentences(reading.records(name), split=True)
+        assert [item.graph.input for item in found] == expected
+        graphs = default.parse_document(document, markdown=expected is known)
+        assert [graph.input for graph in graphs] == expected
+
+
+def test_an_unclosed_comment_hides_nothing():
+    found = " ".join(texts("<!-- Owls\n\nMice\n\n<!-- Lee\nstole it -->\n<!-- Voles"))
+    assert re.findall(r"\w+", found) == ["Owls", "Mice", "Voles"]
+
+
+def test_a_row_that_is_all_markup_gets_a_graph():
+    Path("a.csv").write_text("id,text\n1,```\n2,---\n3,Lee left.\n")
+    found = reading.sentences(reading.records("a.csv"), split=True)
+    assert [(item.graph.id, item.graph.input) for item in found] == [
+        ("1.1", "```"),
+        ("2.1", "---"),
+        ("3.1", "Lee left."),
     ]
+
+
+LAYOUT = ["Owl", "Owl.", "\n", "\n\n", " ", "\t", "    ", "- ", "# ", "> ", "~~~", "|", "\n-|-\n"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(LAYOUT), max_size=30), st.integers(0, 30))
+def test_plain_text_loses_no_word(parts, place):
+    document = "".join([*parts[:place], "\n```\n", *parts[place:]])
+    assert "".join(texts(document)).count("Owl") == document.count("Owl")
 
 
 def test_json_in_a_code_block_is_code():
@@ -218,7 +264,7 @@ PARTS = [
         "\\",
         "&amp;",
     ),
-    *("|", "\n-|-\n", "\n---\n"),
+    *("|", "\n-|-\n", "\n---\n", "~", "~~", "<!--", "-->", "[x] ", "[^1]"),
 ]
 documents = st.lists(st.sampled_from(PARTS), max_size=40).map("".join)
 
