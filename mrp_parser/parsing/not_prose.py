@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from mrp_parser.errors import InputError
+from mrp_parser.formats import spreadsheets
 from mrp_parser.formats.io.files import Numbered
 
 # How these formats begin, and prose does not.
@@ -28,10 +29,27 @@ _DOCUMENT_SUFFIXES = dict.fromkeys((".html", ".htm"), "HTML")
 _COMPRESSED = {".gz": "\x1f\udc8b", ".bz2": "BZh91AY&SY", ".xz": "\udcfd7zXZ"}
 
 
+def kind_of(sample: list[Numbered]) -> str | None:
+    """What these first filled lines are, if they are not prose. JSON is left to the caller."""
+    first = sample[0][1]
+    if kind := _opened_by(first, _DOCUMENTS):
+        return kind
+    if first.startswith(tuple(_COMPRESSED.values())):
+        return "a compressed file"
+    try:
+        list(without_graphs("", sample))
+    except InputError:
+        return "a file of graphs"
+    return "a table" if spreadsheets.is_table(sample) else None
+
+
+def _opened_by(line: str, openings: dict[str, re.Pattern[str]]) -> str | None:
+    return next((kind for kind, opening in openings.items() if opening.match(line)), None)
+
+
 def refuse_documents(path: str, suffix: str, first: Numbered) -> None:
     number, line = first
-    kinds = (kind for kind, opening in _DOCUMENTS.items() if opening.match(line))
-    if kind := next(kinds, _DOCUMENT_SUFFIXES.get(suffix)):
+    if kind := _opened_by(line, _DOCUMENTS) or _DOCUMENT_SUFFIXES.get(suffix):
         cause = f"this looks like {kind}; save its text as a .txt or .csv file"
         raise InputError(cause + ", or pass --from text" * kind.endswith("ML"), path, number)
     for needed, opening in _COMPRESSED.items():
@@ -40,10 +58,9 @@ def refuse_documents(path: str, suffix: str, first: Numbered) -> None:
 
 
 def refuse_graphs(path: str, number: int, line: str) -> None:
-    for format, opening in _GRAPHS.items():
-        if opening.match(line):
-            cause = f"this looks like {format}; pass --from {format}, or --from text"
-            raise InputError(cause, path, number)
+    if format := _opened_by(line, _GRAPHS):
+        cause = f"this looks like {format}; pass --from {format}, or --from text"
+        raise InputError(cause, path, number)
 
 
 def without_graphs(path: str, lines: Iterable[Numbered]) -> Iterator[Numbered]:

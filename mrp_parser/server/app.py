@@ -114,17 +114,17 @@ class _Service:
 
     async def document(self, request: Request) -> Response:
         question = answers.question(_parameters(request), self._parser)
-        text = await uploads.text_of(request, self._limits)
+        document = await uploads.document_of(request, self._limits)
         answered: list[Json] = []
-        for turn in sliced(await run_in_threadpool(self._split, text), _TURN):
+        for turn in sliced(await run_in_threadpool(self._split, document), _TURN):
             if await request.is_disconnected():
                 raise ClientDisconnect
             answered += await self._answer(turn, question)
         return await run_in_threadpool(JSONResponse, {"sentences": answered})
 
-    def _split(self, text: str) -> list[Item]:
+    def _split(self, document: uploads.Document) -> list[Item]:
         limit = self._limits.document_sentences
-        found = list(islice(prose.of_text(text), limit + 1))
+        found = list(islice(prose.of_text(*document), limit + 1))
         if len(found) > limit:
             raise HTTPException(413, f"the document has over {limit:,} sentences; send it in parts")
         return [item for item in found if isinstance(item, Item)]

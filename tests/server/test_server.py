@@ -25,6 +25,7 @@ from mrp_parser.server import answers, listening
 from mrp_parser.server.worker import Worker
 
 OWLS = "parse?input=Owls+hunt."
+AS_CURL = {"content-type": "application/x-www-form-urlencoded"}
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +85,25 @@ def test_a_document_gets_its_graphs_and_facts(serve, http, default_parser, as_js
     ]
 
 
+def test_a_body_is_read_as_what_it_is(serve, http):
+    address, markdown = serve() + "documents", {"content-type": "text/markdown"}
+    for body, expected in [
+        ({"data": {"text": "Zoë & Kim left."}}, ["Zoë & Kim left."]),
+        ({"content": "text=Kim left.", "headers": AS_CURL}, ["Kim left."]),
+        ({"content": '{\n "text": "Kim left."\n}', "headers": AS_CURL}, ["Kim left."]),
+        (
+            {"content": "E=mc2 is 100% true & 1+1.\n", "headers": AS_CURL},
+            ["E=mc2 is 100% true & 1+1."],
+        ),
+        ({"content": "Kim left.\n\n    Lee too", "headers": AS_CURL}, ["Kim left.", "Lee too"]),
+        ({"content": "<!-- a -->\nKim left.\n\n    ls", "headers": markdown}, ["Kim left."]),
+        ({"json": {"text": "id,text"}}, ["id,text"]),
+        ({"content": ""}, []),
+    ]:
+        found = http.post(address, **body).json()["sentences"]
+        assert [sentence["input"] for sentence in found] == expected
+
+
 def test_a_bad_sentence_of_a_document_stops_no_other(serve, http):
     text = f"{'a' * 3000}\n\nOwls hunt."
     bad, good = http.post(serve() + "documents", content=text).json()["sentences"]
@@ -120,6 +140,14 @@ def test_a_wrong_request_gets_its_cause(serve, http, path, status, cause):
         ({"json": ["Go."]}, 400, '"text" is a string'),
         ({"content": b"{", "headers": {"content-type": "application/json"}}, 400, "broken JSON"),
         ({"files": {"file": b"Go."}}, 415, "text/plain"),
+        ({"data": {"input": "Go."}}, 400, 'only the field "text"'),
+        ({"content": "text=AT&T left.", "headers": AS_CURL}, 400, 'only the field "text"'),
+        ({"content": '["Go."]', "headers": AS_CURL}, 400, '"text" is a string'),
+        ({"content": "<html><p>Go.</p></html>"}, 415, "looks like HTML"),
+        ({"content": "id,text\n1,Go.", "headers": AS_CURL}, 415, "looks like a table"),
+        ({"content": "name,review\r\nKim,Good."}, 415, "looks like a table"),
+        ({"content": b"%PDF-1.7\n\xe2\xe3"}, 415, "looks like PDF"),
+        ({"content": "# ::id 1\n(g / go-02)"}, 415, "looks like a file of graphs"),
     ],
 )
 def test_a_wrong_document_gets_its_cause(serve, http, body, status, cause):
