@@ -1,4 +1,4 @@
-"""A model's weights as 6-bit differences from its pretrained encoder, which compress well.
+"""A model's weights in a byte each: as differences from those of its pretrained encoder.
 
 Fine-tuning moves a weight only a little, so the difference rounds far better than the weight.
 The layers that have no pretrained weights differ from zero.
@@ -15,7 +15,7 @@ Weights = Mapping[str, NDArray[Any]]
 
 _ENCODER = ".encoder."  # `TransformerWordEmbedder.encoder`, in the names of weights
 _SCALES = ":scales"
-_LARGEST = 31
+_LARGEST = 63  # with the eighth bit, the three shipped models would exceed 50 MB
 
 
 def shrink(state: Weights, pretrained: Weights) -> dict[str, NDArray[Any]]:

@@ -285,7 +285,11 @@ def test_it_is_fine_tuned_and_packed_again(
     result = offline("allennlp", *arguments, **{pretrained.VARIABLE: str(encoder)})
     assert result.returncode == 0, result.stderr
     pack(archive := str(tmp_path / "tuned"), tmp_path / "shipped" / "new", DEFAULT.encoder)
-    assert sorted(os.listdir(tmp_path / "shipped" / "new")) == sorted(os.listdir(DEFAULT.folder))
+    new, old = (
+        {path.name.removesuffix(".gz") for path in folder.rglob("*")}
+        for folder in (tmp_path / "shipped" / "new", DEFAULT.folder)
+    )
+    assert new == old
     monkeypatch.setattr(shipped, "FOLDER", tmp_path / "shipped")
     packed, tuned = map(mrp_parser.load, ("mrp_parser:new", archive))
     assert packed.parse("Owls hunt.") == tuned.parse("Owls hunt.")
@@ -304,4 +308,4 @@ def test_differences_round_to_half_a_step_of_their_own_size():
     stored = differences.shrink(state, pretrained)
     assert stored["words.encoder.frozen"].size == 0
     expanded = differences.expand(stored, pretrained)
-    assert expanded == {name: pytest.approx(w, abs=0.01 / 62) for name, w in state.items()}
+    assert expanded == {name: pytest.approx(w, abs=0.01 / 126) for name, w in state.items()}
