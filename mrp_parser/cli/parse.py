@@ -17,7 +17,7 @@ from mrp_parser.errors import InputError, UsageError
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.formats.io.files import STANDARD_STREAM
-from mrp_parser.formats.io.record import Outcome
+from mrp_parser.formats.io.record import Outcome, Record
 from mrp_parser.parsing import cluster, items, loading, reading
 from mrp_parser.parsing.settings import Settings, check_confidence, check_width
 from mrp_parser.parsing.shards import Shards
@@ -64,6 +64,7 @@ def add_parsing_arguments(parser: argparse.ArgumentParser) -> None:
         help="parse on a local Dask cluster of N processes",
     )
     where.add_argument("--scheduler", metavar="ADDRESS", help="parse on a running Dask cluster")
+    parser.set_defaults(begun={})
 
 
 def run(args: argparse.Namespace) -> int:
@@ -139,10 +140,14 @@ def _sentences(args: argparse.Namespace) -> Iterator[Outcome]:
     if args.text:
         records = reading.records_in("\n".join(args.text), "--text")
         yield from reading.sentences(records, args.split_sentences)
-    read = reading.one_of_several if len(args.files) > 1 else reading.records
     for path in args.files:
-        found = read(path, args.input_format, common.reading_options(args))
-        yield from reading.sentences(found, args.split_sentences)
+        yield from reading.sentences(records_of(path, args), args.split_sentences)
+
+
+def records_of(path: str, args: argparse.Namespace) -> Iterator[Record]:
+    """`args.begun` has those of each pipe that was looked into, and cannot be opened again."""
+    read = reading.one_of_several if len(args.files) > 1 else reading.records
+    return args.begun.get(path) or read(path, args.input_format, common.reading_options(args))
 
 
 def _write(
