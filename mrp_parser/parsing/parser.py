@@ -180,7 +180,9 @@ class Parser:
         """For each sentence, its graph and any runners-up."""
         ranked = self.predictions(sentences, confidence, n_best)
         if confidence:
-            return [with_confidence(predictions, self._calibrations) for predictions in ranked]
+            # All at once, since NumPy's calls cost more than a sentence's arithmetic.
+            graphs = iter(with_confidence(list(chain.from_iterable(ranked)), self._calibrations))
+            return [[next(graphs) for _ in predictions] for predictions in ranked]
         return [[prediction.graph for prediction in predictions] for predictions in ranked]
 
     def predictions(
