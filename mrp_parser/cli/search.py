@@ -9,7 +9,7 @@ from mrp_parser.cli import common, graph_files
 from mrp_parser.errors import MrpParserError, printable
 from mrp_parser.extraction import matching, patterns
 from mrp_parser.extraction.matching import Match
-from mrp_parser.extraction.phrases import offset_of, words_of
+from mrp_parser.extraction.phrases import spans_of
 from mrp_parser.formats.io import files
 from mrp_parser.formats.io.bad_items import BadItems
 from mrp_parser.graphs.graph import Graph
@@ -42,14 +42,16 @@ def run(args: argparse.Namespace) -> int:
     files.refuse_overwriting(output, *args.files)
     format = _graph_format(args, output)
     bad = BadItems(common.report, common.warn)
-    graphs = bad.graphs(graph_files.outcomes(args.files, args.input_format, args.encoding))
+    several = len(args.files) > 1
+    opened = [graph_files.records(f, args.input_format, args.encoding, several) for f in args.files]
+    graphs = graph_files.with_files(graph_files.outcomes(opened), bad, several, not format)
     found = _found(pattern, graphs, bad)
     if format:
-        formats.write((graph for graph, _ in found), output, format, bad.blame_latest, common.warn)
+        formats.write((graph for graph, *_ in found), output, format, bad.blame_latest, common.warn)
         return common.status(bad)
     with files.output(output) as stream:
-        for graph, matches in found:
-            stream.write((_bindings if args.bindings else _marked)(graph, matches).encode())
+        for graph, file, matches in found:
+            stream.write((_bindings if args.bindings else _marked)(graph, file, matches).encode())
             if output == files.STANDARD_STREAM:
                 stream.flush()
     return common.status(bad)
@@ -64,11 +66,11 @@ def _graph_format(args: argparse.Namespace, output: str) -> str | None:
 
 
 def _found(
-    pattern: patterns.Pattern, graphs: Iterator[Graph], bad: BadItems
-) -> Iterator[tuple[Graph, list[Match]]]:
+    pattern: patterns.Pattern, graphs: Iterator[tuple[Graph, str | None]], bad: BadItems
+) -> Iterator[tuple[Graph, str | None, list[Match]]]:
     searched = matched = given_up = 0
     names: set[str] = set()
-    for graph in graphs:
+    for graph, file in graphs:
         if (searched := searched + 1) <= _SAMPLE and not matched:
             names |= matching.names_in(graph)
         try:
@@ -81,7 +83,7 @@ def _found(
             continue
         if matches:
             matched += 1
-            yield graph, matches
+            yield graph, file, matches
     if not searched:
         # Raised before the output is complete, so that an earlier one stays.
         raise MrpParserError("the input gave no graph to search")
@@ -96,30 +98,30 @@ def _hint(pattern: patterns.Pattern, names: set[str]) -> str:
     return ""
 
 
-def _marked(graph: Graph, matches: list[Match]) -> str:
+def _marked(graph: Graph, file: str | None, matches: list[Match]) -> str:
     """The sentence, with brackets around the words of the matches' nodes."""
-    text, offset = graph.input or "", offset_of(graph)
+    text = graph.input or ""
     ids = {node for match in matches for node in match.values()}
-    found = (words_of(node, graph) for node in graph.nodes if node.id in ids)
-    spans = sorted(words[1:] for words in found if words)
     merged: list[list[int]] = []
-    for start, end in spans:
+    for start, end in spans_of((node for node in graph.nodes if node.id in ids), text):
         if merged and start < merged[-1][1]:
             merged[-1][1] = max(merged[-1][1], end)
         else:
             merged.append([start, end])
     parts, done = list[str](), 0
-    for start, end in ((start - offset, end - offset) for start, end in merged):
+    for start, end in merged:
         parts += text[done:start], "[", text[start:end], "]"
         done = end
-    cells = graph.id, "".join(parts) + text[done:]
+    is_named = not file or graph.id.startswith(f"{file}:")  # as a default id is
+    cells = graph.id if is_named else f"{file}:{graph.id}", "".join(parts) + text[done:]
     return "\t".join(cell if cell.isprintable() else printable(cell) for cell in cells) + "\n"
 
 
-def _bindings(graph: Graph, matches: list[Match]) -> str:
+def _bindings(graph: Graph, file: str | None, matches: list[Match]) -> str:
     nodes = graph.walk()
     lines = (
         {"id": graph.id, "bindings": {name: nodes[node].to_json() for name, node in match.items()}}
         for match in matches
     )
-    return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+    source = {"file": file} if file else {}
+    return "".join(json.dumps(line | source, ensure_ascii=False) + "\n" for line in lines)

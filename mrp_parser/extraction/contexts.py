@@ -7,9 +7,8 @@ embedded by "said". A context passes down the hierarchy of phrases.
 import re
 from typing import NamedTuple
 
-from mrp_parser.extraction import english
+from mrp_parser.extraction import english, sharing
 from mrp_parser.extraction.walking import NodeView, Walk
-from mrp_parser.graphs.meaning import EQ
 
 _AFTER_COPULA = re.compile(
     r"(?:\b(?:am|is|are|was|were|be|been|being|seem|appear|remain|become|became|look|make|made"
@@ -57,12 +56,23 @@ def contexts_of(walk: Walk) -> dict[NodeView, Context]:
         contexts[node] = context
         if not node.quantifier or not parent:
             inherited[node] = context.embedding
-        elif node.quantifier.stem in english.NEGATIVE_QUANTIFIERS:
+        elif means_none(node):
             inherited[node] = Embedding(node.quantifier)
         else:
             is_definite = node.quantifier.stem in english.DEFINITE_QUANTIFIERS
             inherited[node] = None if is_definite else inherited[parent]
     return contexts
+
+
+def means_none(noun: NodeView) -> bool:
+    """As "no owl" does, and "nobody but Kim" and "no fewer than ten" do not."""
+    if not noun.quantifier or noun.quantifier.stem not in english.NEGATIVE_QUANTIFIERS:
+        return False
+    return not any(
+        (node.pos == "p" and node.stem in english.EXCEPTIONS) or node.label.endswith("comp")
+        for role, node, *_ in noun.incoming
+        if role == "ARG1" and "ARG2" in node.arguments
+    )
 
 
 def _of_argument(parent: NodeView, role: str, node: NodeView, outer: Context) -> Context:
@@ -73,12 +83,27 @@ def _of_argument(parent: NodeView, role: str, node: NodeView, outer: Context) ->
         return outer
     is_linking = _is_linking(parent)
     if role == "ARG1" and (is_linking or is_operator(parent)):
-        is_conditional = is_linking and parent.stem in english.CONDITIONS
-        condition = Embedding(parent, parent.arguments.get("ARG2")) if is_conditional else None
+        condition = _condition(parent) if is_linking else None
         return Context(condition or outer.embedding, (*outer.operators, parent), outer.is_clause)
     if is_linking and _holds_after(parent, node):
         return Context(outer.embedding, (), True)
     return Context(Embedding(parent), (), True)
+
+
+def _condition(link: NodeView) -> Embedding | None:
+    clause = link.arguments.get("ARG2")
+    if clause and link.label == "subord" and is_supposition(clause):
+        return Embedding(clause, clause.arguments["ARG2"])
+    return Embedding(link, clause) if link.stem in english.CONDITIONS else None
+
+
+def is_supposition(verb: NodeView) -> bool:
+    """Not so in "Assuming control, Kim fired Lee"."""
+    supposed = verb.arguments.get("ARG2")
+    if not supposed or not any(link.node.label == "subord" for link in verb.incoming):
+        return False
+    is_word = (verb.text or "").lower() in english.SUPPOSITIONS and "ARG1" not in verb.arguments
+    return is_word and not (supposed.is_nominal and verb.stem == "assume")
 
 
 def _holds_after(link: NodeView, clause: NodeView) -> bool:
@@ -91,18 +116,30 @@ def _holds_after(link: NodeView, clause: NodeView) -> bool:
 
 def _of_conjunction(conjunction: NodeView, first: NodeView, outer: Context) -> Context:
     """In "did not sing or dance" the operators reach both verbs, but not with "but danced"."""
-    scope = next((link.scope for link in conjunction.outgoing if link.node is first), None)
-    if scope:
-        is_shared = scope == EQ
-    else:
-        second = conjunction.arguments.get("ARG2", first)
-        has_same_subject = not set(first.arguments.values()).isdisjoint(second.arguments.values())
-        is_shared = has_same_subject and conjunction.stem != "but" and not _has_operator(second)
-    return outer if is_shared else outer._replace(operators=())
+    if not outer.operators:
+        return outer
+    first, second = _leading(core_of(first)), _leading(conjunction.arguments.get("ARG2", first))
+    has_modal = any(map(is_modal, outer.operators))
+    continues = sharing.continues(conjunction, first, second, has_modal)
+    # "Should sign and not pay" shares its modal, and "did not sign and never paid" no negation.
+    is_negated = any(link.node.stem in english.NEGATIONS for link in second.incoming)
+
+    def reaches(operator: NodeView) -> bool:
+        if operator.stem in english.NEGATIONS or operator.pos == "c":
+            return continues and not is_negated and not conjunction.stem.startswith("but")
+        return continues if is_modal(operator) else sharing.is_over_both(operator, first, second)
+
+    return outer._replace(operators=tuple(filter(reaches, outer.operators)))
 
 
-def _has_operator(node: NodeView) -> bool:
-    return any(link.node.label == "neg" or is_modal(link.node) for link in node.incoming)
+def _leading(clause: NodeView) -> NodeView:
+    """Its first verb, which may be a modal, or its adjective or preposition."""
+    seen = {clause}
+    while (inner := clause.arguments.get("ARG1")) and inner not in seen:
+        if inner.is_nominal or clause.pos == "v" or (clause.pos == "a" and not is_adverb(clause)):
+            break
+        seen.add(clause := inner)
+    return clause
 
 
 def core_of(node: NodeView) -> NodeView:

@@ -9,6 +9,8 @@ NEGATIONS = _words("neg never no+longer not+quite")
 NEGATIVE_QUANTIFIERS = _words("no neither")
 # "Kim sang rather than danced" negates the second conjunct.
 CONTRASTS = _words("not and+not but+not rather+than instead+of")
+# "Nobody but Kim signed" says that Kim did.
+EXCEPTIONS = _words("but except except+for other+than besides save aside+from apart+from")
 ALTERNATIVES = _words("or or+else and+or")
 # "Under no circumstances" negates its verb, as "for no reason" does not.
 NEGATING_NOUNS = _words("circumstance condition way means point case account stage event")
@@ -28,6 +30,8 @@ SENTENCE_ADVERBS = _words(
 )
 
 CONDITIONS = _words("if unless provided providing as+long+as so+long+as assuming suppose supposing")
+# To the grammar these are verbs, in "Assuming that Kim signs, we win".
+SUPPOSITIONS = _words("assuming presuming supposing")
 # The clause after one of these holds if the main clause does. After "if" or "until" it need not.
 FACTIVES = _words(
     """after although as because by colon despite even+though except for in inasmuch now+that nor
@@ -40,5 +44,9 @@ DEFINITE_QUANTIFIERS = _words("the this that these those proper pronoun def_expl
 PARTICLES = _words(
     """across ahead along apart around aside away back behind down forth forward in off on
     out over through together up"""
+)
+SAME_IN_THE_PAST = _words(
+    """beat bet bid broadcast burst cast cost cut forecast hit hurt let put quit read set shed shut
+    slit split spread thrust upset"""
 )
 WITHOUT_SUBJECT = _words("rain snow hail sleet drizzle thunder")

@@ -6,10 +6,18 @@ from typing import Any, NamedTuple
 
 from mrp_parser.errors import InputError
 from mrp_parser.extraction import english, negation
-from mrp_parser.extraction.contexts import Context, contexts_of, core_of, is_adverb, is_modal
+from mrp_parser.extraction.contexts import (
+    Context,
+    contexts_of,
+    core_of,
+    is_adverb,
+    is_modal,
+    is_supposition,
+)
 from mrp_parser.extraction.coordination import conjunction_word, conjunctions_over, conjuncts
 from mrp_parser.extraction.lemmas import full_lemma
 from mrp_parser.extraction.phrases import NO_PHRASE, Phrase
+from mrp_parser.extraction.raising import roles_of
 from mrp_parser.extraction.walking import NodeView, Walk
 from mrp_parser.graphs import meaning
 from mrp_parser.graphs.graph import Graph, Value
@@ -107,7 +115,7 @@ def _states(node: NodeView, context: Context) -> bool:
     if not node.is_word or node.stem.endswith("-") or node.quantifier:
         return False
     if node.pos == "v":
-        return not is_modal(node) and not _is_noun(node, context)
+        return not (is_modal(node) or _is_noun(node, context) or is_supposition(node))
     is_predicative = context.is_clause or node.properties.get("TENSE") in _TENSES
     return is_predicative and bool(node.arguments) and not is_adverb(node)
 
@@ -165,11 +173,11 @@ def _tense(properties: Mapping[str, Value]) -> str | None:
 
 
 def _arguments(head: NodeView) -> dict[str, Argument]:
-    arguments = {}
+    arguments, roles = {}, roles_of(head)
     if "ARG1" not in head.arguments and head.stem not in english.WITHOUT_SUBJECT:
         arguments["ARG1"] = Argument(unspoken=True)
     for role in ROLES:
-        if node := head.arguments.get(role):
+        if node := roles.get(role):
             arguments[role] = _argument(node, head)
     return arguments
 

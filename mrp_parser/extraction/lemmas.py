@@ -1,4 +1,4 @@
-"""A verb's lemma with what the grammar takes off, as from "uncover" and "give up"."""
+"""A word's lemma with what the grammar takes off, as from "uncover", "give up" and "taller"."""
 
 import re
 
@@ -6,6 +6,11 @@ from mrp_parser.extraction import english, negation
 from mrp_parser.extraction.walking import NodeView
 
 _NEXT_WORDS = re.compile(r"(?: +[^\s,;:]+){1,6}")
+# Without its degree, "has never been happier" would deny happiness.
+_DEGREES = {
+    **dict.fromkeys(("more_comp", "comp", "_more_x_comp"), "more"),
+    **{"_less_x_comp": "less", "comp_equal": "as", "superl": "most"},
+}
 
 
 def full_lemma(node: NodeView) -> str:
@@ -13,7 +18,17 @@ def full_lemma(node: NodeView) -> str:
     for link in node.incoming:
         if link.node.stem.endswith("-") and not negation.is_negative_prefix(link.node):
             lemma = _with_prefix(lemma, link.node)
+    if node.pos == "a" and (degree := _degree(node)):
+        return f"{degree} {lemma}"
     return f"{lemma} {node.sense}" if _has_particle(node) else lemma
+
+
+def _degree(adjective: NodeView) -> str | None:
+    for role, node, *_ in adjective.incoming:
+        if role == "ARG1" and node.label in _DEGREES:
+            word = (node.text or "").lower()
+            return word if word in ("less", "least") else _DEGREES[node.label]
+    return None
 
 
 def _with_prefix(lemma: str, prefix: NodeView) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -44,6 +44,12 @@ def offset_of(graph: Graph) -> int:
 def words_of(node: Node, graph: Graph) -> Phrase | None:
     anchor = _anchor_of(node, graph.input or "")
     return _phrase(graph, *anchor) if anchor else None
+
+
+def spans_of(nodes: Iterable[Node], text: str) -> list[tuple[int, int]]:
+    """Where their words are in the sentence, in order. It is quicker than `words_of` on each."""
+    anchors = filter(None, {_anchor_of(node, text) for node in nodes})
+    return sorted([_trimmed(text, *anchor) for anchor in anchors])
 
 
 class Phrases:
@@ -123,13 +129,16 @@ def _anchor_of(node: Node, text: str) -> Anchor | None:
 
 def _phrase(graph: Graph, start: int, end: int) -> Phrase:
     text = graph.input or ""
-    if not text[start:end].isalnum():
-        start, end = _trimmed(text, start, end)
+    start, end = _trimmed(text, start, end)
     offset = offset_of(graph)
     return Phrase(text[start:end], start + offset, end + offset)
 
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    if text[start:end].isalnum():
+        return start, end
+    if text[end - 1] == "," and text[start : end - 1].isalnum():  # the next commonest case
+        return start, end - 1
     if not (text[start].isalnum() and text[end - 1].isalnum()):
         # A mark after a space, such as a dash or the dots of an ellipsis, is no word's own.
         while (space := text.rfind(" ", start + 1, end)) > 0:

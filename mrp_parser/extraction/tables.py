@@ -16,18 +16,23 @@ UNSPOKEN = "(unspoken)"
 
 # A spreadsheet would run a cell that starts with one of these as a formula.
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-def json_lines(graph: Graph) -> str:
-    return "".join([json.dumps(f.to_json(), ensure_ascii=False) + "\n" for f in graph.facts()])
+def json_lines(graph: Graph, file: str | None = None) -> str:
+    source = {"file": file} if file else {}
+    return "".join([_as_json(fact.to_json() | source) + "\n" for fact in graph.facts()])
 
 
-def csv_header() -> str:
-    return _csv([COLUMNS])
+def header(format: str, has_file: bool = False) -> str:
+    return _table(format, [(*COLUMNS, *["file"] * has_file)])
 
 
-def csv_rows(graph: Graph) -> str:
-    return _csv(map(_as_text, _cells(fact, graph)) for fact in graph.facts())
+def rows(format: str, graph: Graph, file: str | None = None) -> str:
+    source = [file] if file else []
+    return _table(
+        format, (map(_as_text, [*_cells(fact, graph), *source]) for fact in graph.facts())
+    )
 
 
 def _cells(fact: Fact, graph: Graph) -> list[object]:
@@ -56,8 +61,11 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if is_formula else cell
 
 
-def _csv(rows: Iterable[Iterable[object]]) -> str:
+def _table(format: str, rows: Iterable[Iterable[object]]) -> str:
     stream = io.StringIO()
-    # In quotes, a semicolon starts no new cell in the countries where it parts the cells.
-    csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    if format == "tsv":
+        csv.writer(stream, csv.excel_tab).writerows(rows)
+    else:
+        # In quotes, a semicolon starts no new cell in the countries where it parts the cells.
+        csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
     return stream.getvalue()

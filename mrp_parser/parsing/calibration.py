@@ -75,7 +75,9 @@ def with_confidence(
 
 def _log_odds(certainties: Sequence[Certainty]) -> Doubles:
     """(parts, 4), with a last column of ones."""
-    logs = numpy.array(certainties, float).reshape(-1, len(Certainty._fields))
+    logs = numpy.fromiter(chain.from_iterable(certainties), float).reshape(
+        -1, len(Certainty._fields)
+    )
     logs = numpy.nan_to_num(logs).clip(-30, _SUREST)
     return numpy.column_stack([logs - numpy.log(-numpy.expm1(logs)), numpy.ones(len(logs))])
 

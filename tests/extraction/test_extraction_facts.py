@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import random
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -57,6 +59,36 @@ EXPECTED = {
     "Early trading was slow.": "slow(Early trading)",
     "Please close the door.": "close(_, the door)",
     "Kim saw the film (a comedy).": "see(Kim, the film (a comedy))",
+    "The driver did not stop and hit a tree.": "not stop(The driver); hit(The driver, a tree)",
+    "Kim did not sign the deal and left.": "not sign(Kim, the deal); leave(Kim)",
+    "Kim did not sign the deal and leave.": "not sign(Kim, the deal); not leave(Kim)",
+    "Kim did not hit Lee and left.": "not hit(Kim, Lee); leave(Kim)",
+    "Kim could not sing and went home.": "not can sing(Kim); go(Kim)",
+    "Kim has not come and gone.": "not come(Kim); not go(Kim)",
+    "Kim may sign and be paid.": "may sign(Kim); may pay(_, Kim)",
+    "They are not happy and want to leave.": "not happy(They); "
+    "want(They, leave); leave(They) <want",
+    "Kim probably sang but Lee danced.": "probably sing(Kim); dance(Lee)",
+    "Perhaps Kim sang and Lee danced.": "perhaps sing(Kim); perhaps dance(Lee)",
+    "Not one customer complained.": "not complain(Not one customer)",
+    "Not even Kim signed.": "not sign(Not even Kim)",
+    "Nobody but Kim signed.": "sign(Nobody but Kim)",
+    "No one other than Kim signed.": "sign(No one other than Kim)",
+    "Kim bought nothing but milk.": "buy(Kim, nothing but milk)",
+    "No fewer than ten people died.": "die(No fewer than ten people)",
+    "Kim not only signed but also paid.": "sign(Kim); pay(Kim)",
+    "Kim did not just sign but paid.": "sign(Kim); pay(Kim)",
+    "Kim cannot simply leave.": "not can leave(Kim)",
+    "Kim has never been happier.": "not more happy(Kim)",
+    "Kim is less happy than Lee.": "less happy(Kim)",
+    "Assuming Kim signs, we win.": "sign(Kim) <assume; win(we) <assume",
+    "Assuming control, Kim fired Lee.": "assume(_, control); fire(Kim, Lee)",
+    "Nobody failed to pay.": "not fail(Nobody, pay); pay(Nobody) <fail",
+    "Kim stopped paying.": "stop(Kim, paying); pay(Kim) <stop",
+    "Kim seems to have begun to pay.": "seem(Kim, begun to pay); "
+    "begin(Kim, pay) <seem; pay(Kim) <begin",
+    "The bill began to be paid by Kim.": "begin(The bill, paid by Kim); pay(Kim, The bill) <begin",
+    "It seems that Kim left.": "seem(Kim left); leave(Kim) <seem",
 }
 
 
@@ -77,6 +109,21 @@ def only_plain(graph):
 @pytest.mark.parametrize("sentence", EXPECTED)
 def test_constructions(parsed, sentence, view):
     assert spelt(view(parsed[sentence])) == EXPECTED[sentence]
+
+
+@pytest.mark.parametrize("suffix", ["mrs", "dmrs"])
+def test_a_parse_has_the_same_facts_from_its_mrs(parsed, tmp_path, suffix):
+    mrp_parser.write(parsed.values(), path := tmp_path / f"all.{suffix}")
+    again = {graph.input: spelt(graph) for graph in mrp_parser.read(path)}
+    assert again == {sentence: spelt(graph) for sentence, graph in parsed.items()}
+
+
+@pytest.mark.parametrize("subject", [Anchor(0, 12), Anchor(6, 12)])
+def test_a_command_has_its_subject_wherever_that_is_anchored(subject):
+    verbs = Node(0, "_start_v_1", (Anchor(0, 5),)), Node(1, "_hike_v_1", (Anchor(6, 12),))
+    nodes, edges = (*verbs, Node(2, "pron", (subject,))), (Edge(0, 1, "ARG1"), Edge(1, 2, "ARG1"))
+    graph = Graph("1", "Start hiking", "eds", nodes, edges, (0,))
+    assert spelt(graph) == "start(_, hiking); hike(_) <start"
 
 
 def test_a_whole_record(parsed):
@@ -260,3 +307,55 @@ def test_a_bad_graph_is_named_and_the_rest_is_kept(command, tmp_path, parsed_fil
     status, out, err = command("facts", "in.mrp")
     assert (status, json.loads(out)["lemma"]) == (1, "approve")
     assert "in.mrp:1: " in err and "in.mrp:2: graph 13: facts need an EDS graph" in err
+
+
+def piped(content, *arguments):
+    command = sys.executable, "-m", "mrp_parser.cli", "facts", *arguments
+    done = subprocess.run(command, input=content, capture_output=True, text=True, check=True)
+    return [(fact["id"], fact["lemma"]) for fact in map(json.loads, done.stdout.splitlines())]
+
+
+def test_graphs_are_not_parsed_again_wherever_they_come_from(command, tmp_path, parsed_file):
+    edited = parsed_file.read_text().splitlines()[0].replace("_approve_v_1", "_veto_v_1")
+    assert piped(f"\n{edited}\n\n{edited}\n") == [("1", "veto")] * 2
+    for name in "graphs.txt", "graphs.out":
+        (tmp_path / name).write_text(edited)
+        assert json.loads(command("facts", name)[1])["lemma"] == "veto"
+
+
+def test_a_pipe_of_text_loses_no_line():
+    assert piped("\nOwls hunt.\nKim left.\n") == [("2", "hunt"), ("3", "leave")]
+
+
+def test_several_files_are_named(command, tmp_path, parsed):
+    for name in "ab":
+        mrp_parser.write(parsed[DEAL], f"{name}.mrp")
+        (tmp_path / f"{name}.csv").write_text("id,text\n1,Owls hunt.\n")
+    for names in ["a.mrp", "b.mrp"], ["a.csv", "b.csv"]:
+        facts = map(json.loads, command("facts", *names)[1].splitlines())
+        assert [(fact["file"], fact["id"]) for fact in facts] == [(name, "1") for name in names]
+    table = command("facts", "a.mrp", "b.mrp", "--to", "csv")[1]
+    assert [row["file"] for row in csv.DictReader(io.StringIO(table))] == ["a.mrp", "b.mrp"]
+    search = "search", "(v / _approve_*)", "a.mrp", "b.mrp"
+    lines = command(*search)[1].splitlines()
+    assert [line.split("\t")[0] for line in lines] == ["a.mrp:1", "b.mrp:1"]
+    lines = command(*search, "--bindings")[1].splitlines()
+    assert [json.loads(line)["file"] for line in lines] == ["a.mrp", "b.mrp"]
+
+
+def test_the_output_is_what_its_suffix_says(command, tmp_path, parsed):
+    mrp_parser.write(parsed[DEAL], "in.mrp")
+    assert command("facts", "in.mrp", "-o", "out.TSV")[0] == 0
+    header, row = (tmp_path / "out.TSV").read_text("utf-8-sig").splitlines()
+    assert dict(zip(header.split("\t"), row.split("\t"), strict=True))["ARG1"] == "the board"
+    status, _, err = command("facts", "in.mrp", "-o", "out.xlsx")
+    assert status == 2 and "not written as .xlsx" in err
+    assert not (tmp_path / "out.xlsx").exists()
+
+
+@pytest.mark.parametrize("start", [["facts"], ["search", "(v)"]])
+def test_graphs_without_their_text_get_one_warning(command, parsed, start):
+    mrp_parser.write([replace(parsed[DEAL], id=name, input=None) for name in "12"], "in.mrp")
+    status, out, err = command(*start, "in.mrp")
+    assert (status, len(out.splitlines())) == (0, 2)
+    assert err.count("in.mrp:1: graph 1: it has no sentence") == err.count("--texts") == 1
