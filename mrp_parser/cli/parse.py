@@ -113,8 +113,12 @@ def _parsed(args: argparse.Namespace, settings: Settings, format: str) -> Iterat
     parser.check_view(common.view(args, format))
     sentences = _hinted(args)
     paced = sentences if all(map(_is_file, args.files)) else items.with_pauses(sentences)
-    for batch in items.batches(paced, args.batch_size):
-        yield parser.parse_batch(batch, args.confidence, args.n_best)
+    gc.freeze()  # or every full collection would walk the model's lexicons
+    try:
+        for batch in items.batches(paced, args.batch_size):
+            yield parser.parse_batch(batch, args.confidence, args.n_best)
+    finally:
+        gc.unfreeze()
 
 
 def _run_on_cluster(args: argparse.Namespace, settings: Settings, output: str, format: str) -> int:

@@ -132,8 +132,8 @@ def test_sentences_at_the_limits_are_taken(parser):
 def test_misuse_is_named_at_once(parser):
     with pytest.raises(TypeError, match="for one, call parse"):
         parser.parse_many("Owls hunt.")
-    with pytest.raises(TypeError, match="of type list"):
-        parser.parse(["Owls", "hunt"])
+    with pytest.raises(TypeError, match="of type int"):
+        parser.parse(7)
     with pytest.raises(MrpParserError, match="batch_size"):
         parser.parse_many([], batch_size=0)
 
