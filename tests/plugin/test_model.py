@@ -103,7 +103,7 @@ def test_gold_graphs_and_batch_mates_do_not_change_a_parse(predictor, eds_fixtur
         ("a", " Owls hunt. ", ("7", " Owls hunt. ")),
         ("a", "{Sic} owls", ("7", "{Sic} owls")),
         ("a.MRP", '{"id": 5, "framework": "dm", "input": "Hi"}', ("5", "Hi")),
-        ("a.txt", '{"input": "Hi"}', ("7", '{"input": "Hi"}')),
+        ("a.txt", '{"input": "Hi"}', ("7", "Hi")),
     ],
 )
 def test_lines_are_json_or_text(predictor, tmp_path, path, line, expected):
@@ -115,7 +115,7 @@ def test_lines_are_json_or_text(predictor, tmp_path, path, line, expected):
 
 @pytest.mark.parametrize(
     ("path", "line"),
-    [("a", '{"input": "Owls'), ("a", '{"sentence": "Hi"}'), ("a.jsonl", "Owls hunt.")],
+    [("a", '{"input": "Owls'), ("a", '{"words": "Hi"}'), ("a.jsonl", "Owls hunt.")],
 )
 def test_a_bad_line_is_named(predictor, tmp_path, caplog, path, line):
     (tmp_path / path).write_text("\n" * 6 + line)
