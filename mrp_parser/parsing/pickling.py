@@ -1,9 +1,11 @@
 """A parser in another process. Its pickle says how to load it, and holds no weights."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.parsing.parser import Parser
 from mrp_parser.parsing.settings import Settings
 
@@ -26,4 +28,7 @@ class UnpickledParser(Parser):
 @lru_cache(maxsize=4)
 def _loaded(load: Load, settings: Settings, identity: bytes) -> Parser:
     """A pool sends its parser with every task. A new model at that path has another `identity`."""
-    return load(settings)
+    try:
+        return load(replace(settings))  # which checks them again
+    except InputError as error:  # the parser would take that for a fault of its sentence
+        raise MrpParserError(str(error)) from error
