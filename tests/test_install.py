@@ -189,7 +189,7 @@ def test_the_slim_distribution_parses_converts_and_scores(slim, eds_fixtures, tm
     assert not {"torch", "transformers", "allennlp", "scipy"} & set(os.listdir(slim.libraries))
     check_parsing(slim, tmp_path)
     command, dev = slim.bin / "mrp-parser", eds_fixtures / "dev.mrp"
-    assert "h1" in run(
+    assert "_hunt_v_1<5:9> LBL" in run(
         command,
         "parse",
         "--text",

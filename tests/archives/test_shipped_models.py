@@ -309,3 +309,10 @@ def test_differences_round_to_half_a_step_of_their_own_size():
     assert stored["words.encoder.frozen"].size == 0
     expanded = differences.expand(stored, pretrained)
     assert expanded == {name: pytest.approx(w, abs=0.01 / 126) for name, w in state.items()}
+
+
+def test_dask_gives_the_graphs_of_one_process_whatever_its_batches(parser, eds_fixtures, tmp_path):
+    source, output = eds_fixtures / "train.mrp", tmp_path / "parsed.mrp"
+    options = "--workers", "2", "--batch-size", "7", "-o", output
+    subprocess.run([sys.executable, "-m", "mrp_parser.cli", "parse", source, *options], check=True)
+    assert list(mrp_parser.read(output)) == list(parser.parse_many(mrp_parser.read(source)))
