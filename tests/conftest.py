@@ -16,8 +16,6 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).resolve().parents[1]
 
-BIAFFINE = ("eds_biaffine", "eds_default", "eds_large", "eds_small")  # without a state encoder
-
 
 @pytest.fixture(scope="session", autouse=True)
 def model_cache(tmp_path_factory):
@@ -120,7 +118,8 @@ def build_parser(configs, tiny_overrides):
 
     def build(name="eds_stack_lstm", overrides=None, seed=0):
         overrides = tiny_overrides | (overrides or {})
-        if "model.state_encoder" in overrides or name in BIAFFINE:
+        has_steps = "state_encoder" in Params.from_file(configs / f"{name}.jsonnet")["model"]
+        if "model.state_encoder" in overrides or not has_steps:
             del overrides["model.state_encoder.hidden_dim"]
         overrides = json.dumps(overrides)
         params = Params.from_file(configs / f"{name}.jsonnet", overrides)

@@ -138,6 +138,18 @@
     model+: { state_encoder:: null, action_scorer:: null, supertagger: {}, arc_scorer: {}, span_scorer: {} },
   },
 
+  // Add this for a transducer, which writes the graph from the top down.
+  text_to_graph: {
+    vocabulary+: { system: 'text_to_graph', macros:: null },
+    model+: { state_encoder:: null, action_scorer:: null, step_encoder: {}, labeller: {}, span_scorer: {} },
+  },
+
+  // Add this for Saarland's AM dependency parser.
+  am: {
+    vocabulary+: { system: 'am', macros:: null },
+    model+: { state_encoder:: null, action_scorer:: null, supertagger: {}, edge_model: {}, span_scorer: {} },
+  },
+
   // A whole config. It trains on the fixtures until `--overrides` names other data.
   parser(framework, words, model, training, transitions={}): training {
     train_data_path: fixtures + frameworks[framework].data % 'train',

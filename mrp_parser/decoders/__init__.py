@@ -7,5 +7,5 @@ from mrp_parser.decoders.decoder import Candidate, Decoder, Example, PartScores,
 __all__ = ["Candidate", "Decoder", "Example", "PartScores", "Search"]
 
 # Importing a family registers it. A framework's default is the first that serves it.
-for _family in "transition", "biaffine":
+for _family in "transition", "biaffine", "tagged_nodes", "text_to_graph", "am":
     import_module(f"{__name__}.{_family}.decoder")

@@ -6,6 +6,7 @@ and frameworks lie above it. docs/extending.md has a whole example.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import log
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from mrp_parser.errors import MrpParserError
@@ -15,6 +16,8 @@ from mrp_parser.graphs.skeleton import Kind, Role, Skeleton
 from mrp_parser.network import EncodedBatch
 
 FAMILIES: dict[str, type["Decoder"]] = {}
+
+GUESS = log(0.1)  # the log-probability of a part that no decision has built
 
 SomeFamily = TypeVar("SomeFamily", bound=type["Decoder"])
 
@@ -89,7 +92,7 @@ class Decoder(ABC):
     # Its part of the inventory.
 
     @classmethod
-    def fit(cls, system: str, golds: Sequence[Skeleton]) -> Self:
+    def fit(cls, system: str, framework: Framework, golds: Sequence[Skeleton]) -> Self:
         """A subclass may take further options, which a config gives in its `vocabulary`."""
         return cls(*kinds_and_roles(golds))
 

@@ -108,9 +108,10 @@ def fit_decoder(
         names = ", ".join(families)
         raise MrpParserError(f"{framework.name} has no system {system!r}; choose from {names}")
     fit = families[system].fit
-    if unknown := sorted(options.keys() - inspect.signature(fit).parameters.keys()):
+    known = inspect.signature(fit).parameters.keys() - {"framework", "golds"}
+    if unknown := sorted(options.keys() - known):
         raise MrpParserError(f"with the system {system}, the vocabulary takes no {unknown[0]!r}")
-    return fit(system, golds, **options)
+    return fit(system, framework, golds, **options)
 
 
 def _report_changes(

@@ -64,7 +64,7 @@ def _percolate(
         # Each has a rank, a word and a relation. The unit's own words outrank any child's head.
         candidates = [(-1, word, _TERMINAL) for word in own_words[unit]]
         candidates += [
-            (min(map(_rank, labels)), heads[child], _joined(labels))
+            (min(map(head_rank, labels)), heads[child], _joined(labels))
             for child, labels in children[unit].items()
             if child in heads  # an implicit unit has no word
         ]
@@ -101,9 +101,10 @@ def _top_down(graph: Graph, children: _Children) -> list[int]:
     return units
 
 
-def _rank(label: str) -> int:
+def head_rank(label: str) -> int:
+    """Of a unit's children, the one whose label has the lowest rank is its head."""
     return _HEAD_ORDER.index(label.upper()) if label.upper() in _HEAD_ORDER else len(_HEAD_ORDER)
 
 
 def _joined(labels: list[str]) -> str:
-    return "+".join(sorted(set(labels), key=lambda label: (_rank(label), label)))
+    return "+".join(sorted(set(labels), key=lambda label: (head_rank(label), label)))

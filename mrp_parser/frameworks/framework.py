@@ -55,6 +55,10 @@ class Framework(ABC):
     def to_graph(self, skeleton: Skeleton, sentence: Sentence) -> Graph:
         """The graph for a tagged skeleton, with the sentence's id and text."""
 
+    def well_formed(self, skeleton: Skeleton) -> Skeleton:
+        """The nearest skeleton that `complete` takes, for a decoder that can build any graph."""
+        return skeleton
+
     def complete(self, skeleton: Skeleton) -> Skeleton:
         """Supply what a model's skeleton lacks and the framework's users expect."""
         return skeleton

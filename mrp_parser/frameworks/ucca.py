@@ -52,6 +52,9 @@ class Ucca(TreeFramework):
             tops=skeleton.tops,
         )
 
+    def well_formed(self, skeleton: Skeleton) -> Skeleton:
+        return units.hierarchy(skeleton)
+
     def complete(self, skeleton: Skeleton) -> Skeleton:
         """The root adopts the units that have no primary parent."""
         placed = {arc.target for arc in skeleton.arcs if not units.is_remote(arc.role)}

@@ -1,6 +1,6 @@
 """The graphs that decoders build: anchored in tokens, not in characters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -46,3 +46,15 @@ class Skeleton(NamedTuple):
     vertices: tuple[Vertex, ...] = ()
     arcs: tuple[Arc, ...] = ()
     tops: tuple[int, ...] = ()
+
+    def only(self, kept: Sequence[int]) -> "Skeleton":
+        """With these vertices, in this order, and the arcs and tops among them."""
+        place = {vertex: index for index, vertex in enumerate(kept)}
+        return Skeleton(
+            self.length,
+            tuple([self.vertices[vertex] for vertex in kept]),
+            tuple(
+                [Arc(place[s], place[t], r) for s, t, r in self.arcs if s in place and t in place]
+            ),
+            tuple([place[top] for top in self.tops if top in place]),
+        )

@@ -1,10 +1,9 @@
 """How sure a parser was of each node and edge of its graph, and whether it was right."""
 
 from collections import defaultdict
-from math import log
 from typing import NamedTuple
 
-from mrp_parser.decoders import Candidate
+from mrp_parser.decoders.decoder import GUESS, Candidate
 from mrp_parser.frameworks.framework import Framework
 from mrp_parser.graphs.graph import Edge, Graph
 from mrp_parser.graphs.skeleton import Role
@@ -14,8 +13,6 @@ from mrp_parser.scoring.normalization import plain_edge
 from mrp_parser.scoring.triples import Triple, shared_triples
 
 PARTS = "nodes", "edges"
-
-_GUESS = log(0.1)  # for an edge that the decoder did not build, but the framework has supplied
 
 
 class Certainty(NamedTuple):
@@ -61,7 +58,7 @@ def certainties(
 def _edge_score(edge: Edge, arcs: dict[tuple[int, int], dict[Role, float]]) -> float:
     """A framework may have turned the arc round, or respelt its role or attributes."""
     scores = arcs[edge.source, edge.target] or arcs[edge.target, edge.source]
-    lowest = min(scores.values(), default=_GUESS)
+    lowest = min(scores.values(), default=GUESS)
     return lowest if edge.attributes else scores.get(edge.label, lowest)
 
 

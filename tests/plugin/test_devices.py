@@ -12,6 +12,7 @@ from mrp_parser.errors import MrpParserError
 from mrp_parser.graphs.validation import problems
 
 CONFIGS = ["eds_stack_lstm", "eds_hit_scir", "eds_stack_transformer", "eds_biaffine"]
+CONFIGS += ["eds_tagged_nodes", "eds_text_to_graph", "eds_am"]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
@@ -19,7 +20,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GP
 def setup(build_parser, tensors, eds_fixtures):
     def build(name, precision="float32", copies=1):
         reader, model = build_parser(name, {"model.precision": precision})
-        if name != "eds_biaffine":
+        if model.inventory.decoder.family == "transition":
             system = model.inventory.decoder.system
             system.ALLOWANCE = system.RESERVE = 4  # random weights would use any budget up
         instances = list(reader.read(eds_fixtures / "dev.mrp"))[:2]
@@ -78,7 +79,7 @@ def test_training_and_predicting_on_a_gpu(configs, tiny_overrides, tmp_path, nam
     import_plugins()
     overrides = {"trainer.num_epochs": 1} if name == "eds_bilstm" else tiny_overrides
     overrides = overrides | {"trainer.cuda_device": 0, "trainer.use_amp": True}
-    if name == "eds_biaffine":
+    if name in ("eds_biaffine", "eds_text_to_graph", "eds_am"):
         del overrides["model.state_encoder.hidden_dim"]
     train_model_from_file(configs / f"{name}.jsonnet", tmp_path, overrides)
     for device in 0, -1:

@@ -20,6 +20,7 @@ from mrp_parser.networks.tensors import Words
 from mrp_parser.plugin.predictor import GraphPredictor
 
 CONFIGS = ["eds_stack_lstm", "eds_hit_scir", "eds_stack_transformer", "eds_biaffine"]
+CONFIGS += ["eds_tagged_nodes", "eds_text_to_graph", "eds_am"]
 HARD = [
     "Hi",
     "?!",
@@ -226,7 +227,7 @@ def test_a_copy_of_a_used_model_is_equal_and_independent(
 ):
     # For a layer mix, transformers installs hooks that cannot be pickled.
     reader, model = build_parser(name, {"model.embedder.token_embedders.pieces.layer_mix": False})
-    if name != "eds_biaffine":  # random weights would use any budget up
+    if model.inventory.decoder.family == "transition":  # random weights would use any budget up
         monkeypatch.setattr(type(model.inventory.decoder.system), "ALLOWANCE", 2)
     path = fixtures / model.inventory.framework.name / "dev.mrp"
     batch = tensors(reader, model, list(reader.read(path))[:2])

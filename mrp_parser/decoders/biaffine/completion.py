@@ -3,14 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from itertools import compress, count
-from math import log
 
 from mrp_parser.decoders.biaffine.hosts import Supertag
-from mrp_parser.decoders.decoder import Candidate, PartScores
+from mrp_parser.decoders.decoder import GUESS, Candidate, PartScores
 from mrp_parser.graphs.meaning import BV
 from mrp_parser.graphs.skeleton import Arc, Kind, Vertex
-
-_GUESS = log(0.1)  # for what no decision has built
 
 
 def silent_quantifiers(
@@ -39,7 +36,7 @@ def with_every_noun_bound(candidate: Candidate, quantifiers: Mapping[Kind, Kind]
     completed = skeleton._replace(
         vertices=(*skeleton.vertices, *vertices), arcs=(*skeleton.arcs, *arcs)
     )
-    guessed = parts and PartScores(*([*scores, *[_GUESS] * len(vertices)] for scores in parts))
+    guessed = parts and PartScores(*([*scores, *[GUESS] * len(vertices)] for scores in parts))
     return Candidate(completed, log_probability, guessed)
 
 
@@ -54,15 +51,8 @@ def without_idle_quantifiers(candidate: Candidate, quantifiers: Collection[Kind]
     ]
     if all(keeps_vertex):
         return candidate
-    place = {old: new for new, old in enumerate(compress(count(), keeps_vertex))}
-    keeps_arc = [arc.source in place and arc.target in place for arc in skeleton.arcs]
-    rest = skeleton._replace(
-        vertices=tuple(compress(skeleton.vertices, keeps_vertex)),
-        arcs=tuple(
-            Arc(place[s], place[t], role) for s, t, role in compress(skeleton.arcs, keeps_arc)
-        ),
-        tops=tuple(place[top] for top in skeleton.tops),
-    )
+    keeps_arc = [keeps_vertex[arc.source] and keeps_vertex[arc.target] for arc in skeleton.arcs]
+    rest = skeleton.only(list(compress(count(), keeps_vertex)))
     if parts:
         masks = keeps_vertex, keeps_arc, keeps_vertex
         parts = PartScores(*map(list, map(compress, parts, masks)))

@@ -1,6 +1,6 @@
 """The decoder of the biaffine family, after Peking's tagger (Chen, Ye and Sun 2019)."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise, starmap
 from typing import Any, Self
@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy
 from more_itertools import map_reduce, unique_everseen
 
-from mrp_parser.arrays import Ids
 from mrp_parser.decoders.biaffine.choices import Change, cheapest_sets
 from mrp_parser.decoders.biaffine.completion import (
     silent_quantifiers,
@@ -16,7 +15,7 @@ from mrp_parser.decoders.biaffine.completion import (
     without_idle_quantifiers,
 )
 from mrp_parser.decoders.biaffine.constraints import Binding, quantifiers_and_nouns
-from mrp_parser.decoders.biaffine.hosts import Hosted, Supertag, hosted
+from mrp_parser.decoders.biaffine.hosts import Supertag, hosted
 from mrp_parser.decoders.biaffine.search import BeamSearch, Hypothesis
 from mrp_parser.decoders.biaffine.segments import NONE, Segment, word_ranges
 from mrp_parser.decoders.biaffine.supertags import Supertags
@@ -45,16 +44,14 @@ class BiaffineDecoder(Decoder):
         self.supertags = Supertags(supertags, self.kinds)
         self.quantifiers, self.nouns = list(quantifiers), list(nouns)
         self._silent_quantifiers = silent_quantifiers(self.supertags.ids, quantifiers, nouns)
-        self._binding = None
+        self.binding = None
         if BV in self.roles:
             is_quantifier = [kind in quantifiers for kind, _ in self.supertags.numbered_kinds]
             is_noun = [kind in nouns for kind, _ in self.supertags.numbered_kinds]
-            self._binding = Binding(
-                self.roles[BV], numpy.array(is_quantifier), numpy.array(is_noun)
-            )
+            self.binding = Binding(self.roles[BV], numpy.array(is_quantifier), numpy.array(is_noun))
 
     @classmethod
-    def fit(cls, system: str, golds: Sequence[Skeleton]) -> Self:
+    def fit(cls, system: str, framework: Framework, golds: Sequence[Skeleton]) -> Self:
         return cls(*kinds_and_roles(golds), _supertags(golds), *quantifiers_and_nouns(golds))
 
     def extended(self, golds: Sequence[Skeleton]) -> Self:
@@ -84,38 +81,18 @@ class BiaffineDecoder(Decoder):
 
     def targets(self, gold: Skeleton) -> list[Segment]:
         placed = hosted(self.buildable(gold))
-        supertags = placed.supertags()
+        ranges = word_ranges(numpy.bincount(placed.hosts, minlength=gold.length))
         return [
-            self._gold_segment(placed, words.start, supertags[words.start : words.stop])
-            for words in word_ranges(numpy.array(list(map(len, supertags))))
+            self.supertags.segment_of(placed.within(words), words.start, self.roles)
+            for words in ranges
         ]
 
-    def _gold_segment(self, placed: Hosted, start: int, supertags: Sequence[Supertag]) -> Segment:
-        """The words from `start` on. Arcs that leave them are dropped, and spans are clipped."""
-        (_, vertices, arcs, tops), hosts = placed
-        inside = range(bisect_left(hosts, start), bisect_left(hosts, start + len(supertags)))
-        spans = numpy.array([vertices[vertex].spans[0] for vertex in inside], numpy.int64)
-        kinds = chain.from_iterable(map(self.supertags.numbered_kinds_of, supertags))
-        return Segment(
-            start=start,
-            supertags=numpy.array([self.supertags.ids.get(tag, NONE) for tag in supertags]),
-            hosts=numpy.array([hosts[vertex] - start for vertex in inside], numpy.int64),
-            numbered_kinds=numpy.fromiter(kinds, numpy.int64),
-            targets=self._arcs_among(inside, arcs),
-            top=next((inside.index(top) for top in tops if top in inside), NONE),
-            spans=(spans.reshape(-1, 2) - start).clip(0, len(supertags) - 1),
-        )
-
-    def _arcs_among(self, vertices: range, arcs: Iterable[Arc]) -> Ids:
-        """For each of the vertices and each role, the target's place among them."""
-        table = numpy.full((len(vertices), len(self.roles)), NONE)
-        for source, target, role in arcs:
-            if source in vertices and target in vertices:
-                table[vertices.index(source), self.roles[role]] = vertices.index(target)
-        return table
-
     def replay(self, gold: Skeleton) -> Skeleton:
-        built = self._skeleton(self.targets(gold), range(gold.length))
+        return self.with_gold_tags(self.targets(gold), gold)
+
+    def with_gold_tags(self, segments: Iterable[Segment], gold: Skeleton) -> Skeleton:
+        """The skeleton of segments that have the vertices of `gold`."""
+        built = self._skeleton(segments, range(gold.length))
         pairs = zip(built.vertices, hosted(self.buildable(gold)).skeleton.vertices, strict=True)
         return built._replace(vertices=tuple(own._replace(tags=its.tags) for own, its in pairs))
 
@@ -136,7 +113,7 @@ class BiaffineDecoder(Decoder):
         self, batch: EncodedBatch, framework: Framework, search: Search
     ) -> list[Iterator[Candidate]]:
         sentences = list(starmap(range, pairwise(accumulate(batch.lengths, initial=0))))
-        beams = BeamSearch(batch, self.supertags, self._binding, search).run(sentences)
+        beams = self.beam_search(batch, search).run(sentences)
         ends = [sentence.stop for sentence in sentences]
         by_sentence: list[list[list[Hypothesis]]] = [[] for _ in sentences]
         for start in sorted(beams):
@@ -145,6 +122,9 @@ class BiaffineDecoder(Decoder):
             self._candidates(own, sentence, search)
             for own, sentence in zip(by_sentence, sentences, strict=True)
         ]
+
+    def beam_search(self, batch: EncodedBatch, search: Search) -> BeamSearch:
+        return BeamSearch(batch, self.supertags, self.binding, search)
 
     def _candidates(
         self, beams: Sequence[Sequence[Hypothesis]], words: range, search: Search

@@ -7,11 +7,12 @@ A vertex over one word has that word. A quantifier or a construction over a phra
 the vertex that it is about, so that it is predicted where the reason for it stands.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from typing import NamedTuple
 
 from mrp_parser.graphs.meaning import BV
-from mrp_parser.graphs.skeleton import Arc, Kind, Role, Skeleton
+from mrp_parser.graphs.skeleton import Kind, Role, Skeleton, Span, Vertex
 
 Supertag = tuple[Kind, ...]
 
@@ -33,6 +34,20 @@ class Hosted(NamedTuple):
             kinds[host].append(vertex.kind)
         return list(map(tuple, kinds))
 
+    def within(self, words: range) -> "Hosted":
+        """As if these words were the sentence. Spans are clipped, and other vertices dropped."""
+        if len(words) == self.skeleton.length:
+            return self
+        inside = range(bisect_left(self.hosts, words.start), bisect_left(self.hosts, words.stop))
+
+        def clipped(vertex: Vertex) -> Vertex:
+            ends = (min(max(end, words[0]), words[-1]) - words.start for end in vertex.spans[0])
+            return vertex._replace(spans=(Span(*ends),))
+
+        _, vertices, arcs, tops = self.skeleton.only(inside)
+        skeleton = Skeleton(len(words), tuple(map(clipped, vertices)), arcs, tops)
+        return Hosted(skeleton, [self.hosts[vertex] - words.start for vertex in inside])
+
 
 def hosted(gold: Skeleton) -> Hosted:
     """Among like kinds at a word, the narrowest comes first. A word's surplus is left out."""
@@ -46,14 +61,7 @@ def hosted(gold: Skeleton) -> Hosted:
     for vertex in sorted(range(len(hosts)), key=order):
         by_host[hosts[vertex]].append(vertex)
     kept = [v for host in sorted(by_host) for v in by_host[host][:MAX_VERTICES_PER_WORD]]
-    place = {vertex: index for index, vertex in enumerate(kept)}
-    skeleton = Skeleton(
-        gold.length,
-        tuple(gold.vertices[vertex] for vertex in kept),
-        tuple(Arc(place[s], place[t], role) for s, t, role in gold.arcs if {s, t} <= place.keys()),
-        tuple(place[top] for top in gold.tops if top in place),
-    )
-    return Hosted(skeleton, [hosts[vertex] for vertex in kept])
+    return Hosted(gold.only(kept), [hosts[vertex] for vertex in kept])
 
 
 def _hosts(gold: Skeleton) -> list[int]:

@@ -74,15 +74,18 @@ class ArcQuery(NamedTuple):
         return cls(VertexQuery.of(segments), targets, padded(list(map(_landmarks, segments)))[0])
 
 
-def query_groups(segments: Sequence[Segment]) -> Iterator[list[int]]:
-    """The rows of the segments that have vertices, in groups that need little padding."""
+def query_groups(segments: Sequence[Segment], room: int = 1) -> Iterator[list[int]]:
+    """The rows of the segments that have vertices, in groups that need little padding.
+
+    A group is up to `room` times as large as suits the cache.
+    """
     sizes = {row: max(len(s.hosts), s.length) for row, s in enumerate(segments) if len(s.hosts)}
     rows = sorted(sizes, key=sizes.__getitem__, reverse=True)
     while rows:
         largest = sizes[rows[0]]
-        room = max(min(_VERTICES_AT_ONCE // largest, _PAIRS_AT_ONCE // largest**2), 1)
-        yield rows[:room]
-        del rows[:room]
+        count = max(room * min(_VERTICES_AT_ONCE // largest, _PAIRS_AT_ONCE // largest**2), 1)
+        yield rows[:count]
+        del rows[:count]
 
 
 def padded(rows: Sequence[Ids], filler: int = 0) -> tuple[Ids, Flags]:

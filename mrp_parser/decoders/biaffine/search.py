@@ -71,7 +71,7 @@ class Hypothesis(NamedTuple):
         )
 
 
-class _Options(NamedTuple):
+class Options(NamedTuple):
     """A hypothesis with a stage's best decisions, and the changes that could be made to those."""
 
     best: Hypothesis
@@ -84,6 +84,8 @@ _Apply = Callable[[Hypothesis, Sequence[Change]], Hypothesis | None]
 
 class BeamSearch:
     """Each segment has a beam of its own, and is known by its first word."""
+
+    ARC_ROOM = 1  # the size of a query about arcs, as `query_groups` takes it
 
     def __init__(
         self, batch: EncodedBatch, supertags: Supertags, binding: Binding | None, search: Search
@@ -104,7 +106,9 @@ class BeamSearch:
         `sentences` are ranges of the batch's words.
         """
         tagged = self._fill(self._supertag_options(sentences), self._change_supertags)
-        linked = self._fill(self._options(tagged, self._arc_options), self._change_arcs)
+        linked = self._fill(
+            self._options(tagged, self.arc_options, self.ARC_ROOM), self._change_arcs
+        )
         if not self._varies_pointers:  # the spans hardly ever change which hypothesis is best
             linked = list(unique_everseen(linked, lambda hypothesis: hypothesis.segment.start))
         finished = self._fill(self._options(linked, self._span_options), _change_spans)
@@ -124,7 +128,7 @@ class BeamSearch:
         room = self._widths[segment.start] - 1
         return cheapest_changes(by_choice, chosen.ravel(), room, self._margin)
 
-    def _fill(self, options: Iterable[_Options], apply: _Apply) -> list[Hypothesis]:
+    def _fill(self, options: Iterable[Options], apply: _Apply) -> list[Hypothesis]:
         """The hypotheses of all beams after a stage."""
         hypotheses: list[Hypothesis] = []
         for start, beam in map_reduce(options, lambda option: option.best.segment.start).items():
@@ -132,9 +136,7 @@ class BeamSearch:
             hypotheses += islice(self._variants(beam, width, apply), width)
         return hypotheses
 
-    def _variants(
-        self, beam: Sequence[_Options], width: int, apply: _Apply
-    ) -> Iterator[Hypothesis]:
+    def _variants(self, beam: Sequence[Options], width: int, apply: _Apply) -> Iterator[Hypothesis]:
         """In order, and built only when they are asked for."""
         variants = [
             (best.score - cost, best, chosen)
@@ -153,18 +155,19 @@ class BeamSearch:
     def _options(
         self,
         hypotheses: Sequence[Hypothesis],
-        stage: Callable[[list[Hypothesis]], Iterable[_Options]],
-    ) -> Iterator[_Options]:
+        stage: Callable[[list[Hypothesis]], Iterable[Options]],
+        room: int = 1,
+    ) -> Iterator[Options]:
         """A hypothesis without vertices leaves nothing to decide."""
-        yield from (_Options(h) for h in hypotheses if not len(h.segment.hosts))
+        yield from (Options(h) for h in hypotheses if not len(h.segment.hosts))
         beams = map_reduce(hypotheses, lambda hypothesis: hypothesis.segment.start).values()
         for together in beams if self._batch.keeps_apart else [hypotheses]:
-            for rows in query_groups([hypothesis.segment for hypothesis in together]):
+            for rows in query_groups([hypothesis.segment for hypothesis in together], room):
                 yield from stage([together[row] for row in rows])
 
     # The first stage.
 
-    def _supertag_options(self, sentences: Sequence[range]) -> Iterator[_Options]:
+    def _supertag_options(self, sentences: Sequence[range]) -> Iterator[Options]:
         room = 1 if self._batch.keeps_apart else _WORDS_AT_ONCE
         for group in constrained_batches(filter(None, sentences), room, strict=False):
             first = group[0].start
@@ -174,7 +177,7 @@ class BeamSearch:
                 own = scores[sentence.start - first : sentence.stop - first]
                 yield from self._tagged_segments(sentence.start, own)
 
-    def _tagged_segments(self, start: int, scores: Floats) -> Iterator[_Options]:
+    def _tagged_segments(self, start: int, scores: Floats) -> Iterator[Options]:
         """Of the sentence that begins at `start`. `scores` are (words, supertags)."""
         best, best_scores = scores.argmax(axis=1), scores.max(axis=1)
         ranges = word_ranges(self._supertags.vertex_counts[best])
@@ -184,7 +187,7 @@ class BeamSearch:
             segment = self._supertags.segment(start + words.start, best[rows])
             self._widths[segment.start] = self._width(len(ranges))
             hypothesis = Hypothesis(segment, float(best_scores[rows].sum()), best_scores[rows])
-            yield _Options(hypothesis, self._changes(segment, scores[rows], best[rows]))
+            yield Options(hypothesis, self._changes(segment, scores[rows], best[rows]))
 
     def _change_supertags(self, hypothesis: Hypothesis, changes: Sequence[Change]) -> Hypothesis:
         start, supertags, *_ = hypothesis.segment
@@ -193,7 +196,7 @@ class BeamSearch:
 
     # The second stage.
 
-    def _arc_options(self, group: list[Hypothesis]) -> Iterator[_Options]:
+    def arc_options(self, group: list[Hypothesis]) -> Iterator[Options]:
         query = VertexQuery.of([hypothesis.segment for hypothesis in group])
         targets, tops = self._batch.score(ARCS, query)
         by_row = query.target_log_probabilities(targets), log_softmax(tops, query.is_vertex)
@@ -202,7 +205,7 @@ class BeamSearch:
             unpadded = numpy.concatenate([scores[:count, :, :count], scores[:count, :, NONE:]], 2)
             yield self._with_arcs(hypothesis, unpadded, top_scores)
 
-    def _with_arcs(self, hypothesis: Hypothesis, scores: Floats, top_scores: Floats) -> _Options:
+    def _with_arcs(self, hypothesis: Hypothesis, scores: Floats, top_scores: Floats) -> Options:
         """`scores` are (vertices, roles, vertices + 1)."""
         binding = self._binding and self._binding.among(hypothesis.segment.numbered_kinds)
         targets, top = constraints.coherent_targets(scores, binding), int(top_scores.argmax())
@@ -214,13 +217,13 @@ class BeamSearch:
             target_scores=chosen,
         )
         if not self._varies_pointers:
-            return _Options(best)
+            return Options(best)
         changes = self._changes(best.segment, scores, targets)
         # A sentence keeps only its first top, so another in a later segment is the same graph.
         if best.segment.start in self._openers:
             other_tops = self._changes(best.segment, top_scores, numpy.array([top]))
             changes += [change._replace(choice=_TOP) for change in other_tops]
-        return _Options(best, changes)
+        return Options(best, changes)
 
     def _change_arcs(self, hypothesis: Hypothesis, changes: Sequence[Change]) -> Hypothesis | None:
         segment = hypothesis.segment
@@ -236,14 +239,14 @@ class BeamSearch:
 
     # The third stage.
 
-    def _span_options(self, group: list[Hypothesis]) -> Iterator[_Options]:
+    def _span_options(self, group: list[Hypothesis]) -> Iterator[Options]:
         query = ArcQuery.of([hypothesis.segment for hypothesis in group])
         (answer,) = self._batch.score(SPANS, query)
         scores = log_softmax(answer, query.vertices.allowed_ends())
         for hypothesis, padded in zip(group, scores, strict=True):
             yield self._with_spans(hypothesis, padded[: len(hypothesis.segment.hosts)])
 
-    def _with_spans(self, hypothesis: Hypothesis, scores: Floats) -> _Options:
+    def _with_spans(self, hypothesis: Hypothesis, scores: Floats) -> Options:
         """`scores` are (vertices, 2, words)."""
         spans, chosen = scores.argmax(axis=2), scores.max(axis=2)
         best = hypothesis._replace(
@@ -252,8 +255,8 @@ class BeamSearch:
             span_scores=chosen,
         )
         if not self._varies_pointers:
-            return _Options(best)
-        return _Options(best, self._changes(best.segment, scores, spans))
+            return Options(best)
+        return Options(best, self._changes(best.segment, scores, spans))
 
 
 def _change_spans(hypothesis: Hypothesis, changes: Sequence[Change]) -> Hypothesis:

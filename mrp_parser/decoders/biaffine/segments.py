@@ -5,12 +5,14 @@ are parsed apart. Time and memory then grow only with its length. Any usual sent
 """
 
 import math
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy
 
 from mrp_parser.arrays import Ids
+from mrp_parser.graphs.skeleton import Arc, Role
 
 NONE = -1  # in place of a target, a top or a known supertag
 
@@ -37,6 +39,15 @@ def arcs_of(targets: Ids) -> list[tuple[int, int]]:
     """Sources and targets, in the order of the sources and their roles."""
     sources, roles = numpy.nonzero(targets != NONE)
     return list(zip(sources.tolist(), targets[sources, roles].tolist(), strict=True))
+
+
+def arc_table(count: int, arcs: Iterable[Arc], roles: Mapping[Role, int]) -> Ids:
+    """For each of `count` vertices and each known role, the target."""
+    table = numpy.full((count, len(roles)), NONE)
+    for source, target, role in arcs:
+        if role in roles:
+            table[source, roles[role]] = target
+    return table
 
 
 def word_ranges(vertex_counts: Ids) -> list[range]:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from mrp_parser.arrays import Flags, Floats, flags, log_softmax
-from mrp_parser.decoders.decoder import Candidate, Decoder, Example, Search, kinds_and_roles
+from mrp_parser.decoders.beam import MARGIN, WIDE_MARGIN, beam_search, width_and_margin
+from mrp_parser.decoders.decoder import Candidate, Decoder, Search, kinds_and_roles
 from mrp_parser.decoders.transition.derivations import derivation_table, part_scores
 from mrp_parser.decoders.transition.macros import Macros
 from mrp_parser.decoders.transition.reranking import rerank
-from mrp_parser.decoders.transition.search import MARGIN, WIDE_MARGIN, beam_search
 from mrp_parser.decoders.transition.system import TransitionSystem
 from mrp_parser.decoders.transition.systems import SYSTEMS
 from mrp_parser.decoders.transition.trace import Hypothesis, Steps, Trace
@@ -53,7 +53,9 @@ class TransitionDecoder(Decoder):
         return self.system.name
 
     @classmethod
-    def fit(cls, system: str, golds: Sequence[Skeleton], macros: int = 0) -> Self:
+    def fit(
+        cls, system: str, framework: Framework, golds: Sequence[Skeleton], macros: int = 0
+    ) -> Self:
         """Up to `macros` runs of actions are learned, each of which is then taken in one step."""
         fitted = SYSTEMS[system].spanning(golds)
         if macros and fitted.has_dynamic_oracle:
@@ -95,17 +97,17 @@ class TransitionDecoder(Decoder):
         return derivation_table(self.system, gold, words)
 
     def supervise(
-        self, examples: Sequence[Example], explored: Mapping[int, list[int]]
+        self, lengths: Sequence[int], golds: Sequence[Skeleton], derivations: Sequence[list[int]]
     ) -> Supervision:
-        """Follow the oracle's macros or, for the rows that are `explored`, those given there."""
+        """Follow each sentence's macros: the oracle's or, if that is dynamic, any others."""
         system, right = self.system, []
-        trace = Trace(system, [len(e.sentence.tokens) for e in examples], self.composing)
-        for row, (_, gold, macros) in enumerate(examples):
+        trace = Trace(system, lengths, self.composing)
+        for row, (gold, macros) in enumerate(zip(golds, derivations, strict=True)):
             if not gold.length:
                 continue
             hypothesis = Hypothesis(trace, row)
             judge = system.oracle(gold) if system.has_dynamic_oracle else None
-            for macro in explored.get(row) or macros:
+            for macro in macros:
                 hypothesis.observe()
                 right.append(judge.right_actions(hypothesis.state) if judge else 1 << macro)
                 hypothesis.apply(macro)
@@ -116,26 +118,30 @@ class TransitionDecoder(Decoder):
         return flags(steps.legal, len(self.system.actions))[:, self.system.macros.first_actions]
 
     def search(
-        self, batch: EncodedBatch, rows: Iterable[int], width: int = 1, margin: float = MARGIN
+        self,
+        batch: EncodedBatch,
+        lengths: Sequence[int],
+        rows: Iterable[int],
+        width: int = 1,
+        margin: float = MARGIN,
     ) -> list[list[Hypothesis]]:
         """For the sentences in `rows`, up to `width` finished hypotheses, the best first."""
+        trace = Trace(self.system, lengths, self.composing)
 
-        def log_probabilities(steps: Steps) -> Floats:
+        def log_probabilities(_: object) -> Floats:
+            steps = trace.take()
             (scores,) = batch.score(HEAD, steps)
             return log_softmax(scores, self.legal(steps))
 
-        trace = Trace(self.system, batch.lengths, self.composing)
         started = [Hypothesis(trace, row) for row in rows]
         return beam_search(started, log_probabilities, width, margin)
 
     def decode(
         self, batch: EncodedBatch, framework: Framework, search: Search
     ) -> list[list[Candidate]]:
-        reranks = self.reranker_weight is not None
-        # Twice as wide as the list, since several derivations can build one graph.
-        width = max(search.beam, 2 * (search.n_best or 0))
-        margin = WIDE_MARGIN if search.n_best or reranks else MARGIN
-        beams = self.search(batch, range(len(batch.lengths)), width, margin)
+        width, margin = width_and_margin(search)
+        margin = margin if self.reranker_weight is None else WIDE_MARGIN
+        beams = self.search(batch, batch.lengths, range(len(batch.lengths)), width, margin)
         if self.reranker_weight is not None:
             beams = [rerank(beam, batch, framework, self.reranker_weight) for beam in beams]
         return [

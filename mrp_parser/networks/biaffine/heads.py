@@ -1,6 +1,6 @@
 """The biaffine family's heads, and their loss."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -50,7 +50,9 @@ class BiaffineHeads(Heads):
         exploration: float = 0.5,
     ) -> None:
         super().__init__(decoder)
-        self.supertagger = supertagger.construct(input_dim=input_dim, decoder=decoder)
+        self.supertagger = supertagger.construct(
+            input_dim=input_dim, tagset=decoder.supertags.tagset
+        )
         self.arc_scorer = arc_scorer.construct(input_dim=input_dim, decoder=decoder)
         self.span_scorer = span_scorer.construct(input_dim=input_dim, decoder=decoder)
         self._exploration = exploration
@@ -76,39 +78,18 @@ class BiaffineHeads(Heads):
         return {SUPERTAGS: blank("words"), ARCS: vertices, SPANS: arcs}
 
     def loss(self, words: Words, examples: Sequence[Example]) -> Loss:
-        """The arcs and spans are those of the gold vertices."""
-        segments: list[Segment] = [
-            segment._replace(start=start + segment.start)
-            for start, example in zip(words.starts.tolist(), examples, strict=True)
-            for segment in example.targets
-        ]
-        supertags = numpy.full(len(words.vectors), NONE)
-        for segment in segments:
-            supertags[segment.start : segment.start + segment.length] = segment.supertags
-        (scores,) = self.supertagger(words, numpy.arange(len(supertags)))
-        total = cross_entropy(scores, supertags)
-        for rows in query_groups(segments):
-            total = total + self._pointer_loss(words, [segments[row] for row in rows])
-        return Loss(total, sum(segment.length + len(segment.hosts) for segment in segments))
+        return staged_loss(words, examples, self.supertagger, self._arc_loss, self.span_scorer)
 
-    def _pointer_loss(self, words: Words, golds: Sequence[Segment]) -> Tensor:
+    def _arc_loss(self, words: Words, golds: list[Segment]) -> tuple[Tensor, list[Segment]]:
         query = VertexQuery.of(golds)
         targets, tops = self.arc_scorer(words, query)
-        linked = self._explored(golds, query, targets) if self.training else golds
-        (ends,) = self.span_scorer(words, ArcQuery.of(linked))
-
         last_column = targets.size(3)  # which is for no target, and scores 0
-        right_targets, _ = padded(
+        right, _ = padded(
             [numpy.where(g.targets == NONE, last_column, g.targets) for g in golds], NONE
         )
-        right_ends, _ = padded([gold.spans for gold in golds], NONE)
-        return (
-            cross_entropy(
-                nn.functional.pad(targets, (0, 1)), right_targets, query.allowed_targets()
-            )
-            + cross_entropy(tops, numpy.array([gold.top for gold in golds]), query.is_vertex)
-            + cross_entropy(ends, right_ends, query.allowed_ends())
-        )
+        total = cross_entropy(nn.functional.pad(targets, (0, 1)), right, query.allowed_targets())
+        total += cross_entropy(tops, numpy.array([gold.top for gold in golds]), query.is_vertex)
+        return total, self._explored(golds, query, targets) if self.training else golds
 
     def _explored(
         self, golds: Sequence[Segment], query: VertexQuery, scores: Tensor
@@ -120,3 +101,30 @@ class BiaffineHeads(Heads):
             gold._replace(targets=targets[: len(gold.hosts)]) if draw < self._exploration else gold
             for gold, targets, draw in zip(golds, own, draws, strict=True)
         ]
+
+
+def staged_loss(
+    words: Words,
+    examples: Sequence[Example],
+    supertagger: Supertagger,
+    arc_loss: Callable[[Words, list[Segment]], tuple[Tensor, list[Segment]]],
+    span_scorer: SpanScorer,
+) -> Loss:
+    """The arcs and spans are those of the gold vertices.
+
+    `arc_loss` also gives the segments again, with the arcs that their spans are learned from.
+    """
+    segments: list[Segment] = [
+        segment._replace(start=start + segment.start)
+        for start, example in zip(words.starts.tolist(), examples, strict=True)
+        for segment in example.targets
+    ]
+    supertags = numpy.full(len(words.vectors), NONE)
+    for segment in segments:
+        supertags[segment.start : segment.start + segment.length] = segment.supertags
+    (scores,) = supertagger(words, numpy.arange(len(supertags)))
+    total = cross_entropy(scores, supertags)
+    for rows in query_groups(segments):
+        of_arcs, linked = arc_loss(words, [segments[row] for row in rows])
+        total = total + of_arcs + span_scorer.loss(words, linked)
+    return Loss(total, sum(segment.length + len(segment.hosts) for segment in segments))

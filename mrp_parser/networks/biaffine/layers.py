@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from mrp_parser.arrays import Ids
 from mrp_parser.decoders.biaffine.queries import VertexQuery
 from mrp_parser.errors import MrpParserError
 from mrp_parser.networks.growth import Growing, Rows
@@ -125,6 +126,11 @@ def pointer_scores(queries: Tensor, keys: Tensor, by_distance: Tensor, distances
 def distance_ids(origins: Tensor, places: Tensor) -> Tensor:
     """From each of (segments, origins) to each of (segments, places), each below `DISTANCES`."""
     return (places.unsqueeze(1) - origins.unsqueeze(2)).clamp(-_REACH, _REACH) + _REACH
+
+
+def distance_id(distances: Ids) -> Ids:
+    """The same for distances that a decoder has worked out."""
+    return distances.clip(-_REACH, _REACH) + _REACH
 
 
 def pick(table: Tensor, rows: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """The three heads. `mrp_parser.decoders.biaffine.queries` gives the shapes of their answers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 import numpy
 import torch
@@ -9,8 +10,10 @@ from torch import Tensor, nn
 
 from mrp_parser.arrays import Ids
 from mrp_parser.decoders.biaffine.decoder import BiaffineDecoder
-from mrp_parser.decoders.biaffine.queries import LANDMARKS, ArcQuery, VertexQuery
-from mrp_parser.decoders.biaffine.segments import NONE
+from mrp_parser.decoders.biaffine.queries import LANDMARKS, ArcQuery, VertexQuery, padded
+from mrp_parser.decoders.biaffine.segments import NONE, Segment
+from mrp_parser.decoders.biaffine.supertags import Supertags, Tagset
+from mrp_parser.graphs.skeleton import Role
 from mrp_parser.networks.biaffine.layers import (
     ATTENTION_HEADS,
     DISTANCES,
@@ -23,13 +26,13 @@ from mrp_parser.networks.biaffine.layers import (
     pointer_scores,
 )
 from mrp_parser.networks.growth import Growing, Rows
-from mrp_parser.networks.tensors import Words, on_device
+from mrp_parser.networks.tensors import Words, cross_entropy, on_device
 
 _PRIOR = 3.0  # in log-odds: most roles have no target, and most spans end at their host
 
 
 class Supertagger(nn.Module, FromParams, Growing):
-    """A supertag's score is its own plus those of its vertices, so rare ones learn from others.
+    """A supertag's score is its own plus those of its parts, so rare ones learn from others.
 
     # Parameters
 
@@ -37,31 +40,34 @@ class Supertagger(nn.Module, FromParams, Growing):
     """
 
     def __init__(
-        self, input_dim: int, decoder: BiaffineDecoder, hidden_dim: int = 384, dropout: float = 0.05
+        self, input_dim: int, tagset: Tagset, hidden_dim: int = 384, dropout: float = 0.05
     ) -> None:
         super().__init__()
-        self._supertags = supertags = decoder.supertags
+        self._tagset = tags, parts, parts_by_tag = tagset
         self.hidden = nn.Sequential(
             nn.Linear(input_dim, hidden_dim), nn.ReLU(), nn.Dropout(dropout)
         )
-        self.by_supertag = nn.Linear(hidden_dim, len(supertags.ids))
-        self.by_kind = nn.Linear(hidden_dim, len(supertags.numbered_kinds))
-        has_kind = numpy.zeros((len(supertags.numbered_kinds), len(supertags.ids)), numpy.float32)
-        for supertag, kinds in enumerate(supertags.vertices):
+        self.by_supertag = nn.Linear(hidden_dim, len(tags))
+        self.by_kind = nn.Linear(hidden_dim, len(parts))
+        has_kind = numpy.zeros((len(parts), len(tags)), numpy.float32)
+        for supertag, kinds in enumerate(parts_by_tag):
             has_kind[kinds, supertag] = 1
         self.has_kind = nn.Buffer(torch.from_numpy(has_kind), persistent=False)
 
     def forward(self, words: Words, rows: Ids) -> list[Tensor]:
-        hidden = self.hidden(words.vectors.index_select(0, on_device(rows, words.vectors.device)))
+        return [self.scores(words.vectors.index_select(0, on_device(rows, words.vectors.device)))]
+
+    def scores(self, vectors: Tensor) -> Tensor:
+        hidden = self.hidden(vectors)
         # Summing the weights, and not the scores, leaves an export one product in place of three.
         weight = self.by_supertag.weight + self.has_kind.T @ self.by_kind.weight
         bias = self.by_supertag.bias + self.by_kind.bias @ self.has_kind
-        return [nn.functional.linear(hidden, weight, bias)]
+        return nn.functional.linear(hidden, weight, bias)
 
     def rows(self) -> Mapping[nn.Module, Rows]:
         return {
-            self.by_supertag: Rows.alike(self._supertags.ids),
-            self.by_kind: Rows(self._supertags.numbered_kinds),
+            self.by_supertag: Rows.alike(self._tagset.tags),
+            self.by_kind: Rows(self._tagset.parts),
         }
 
 
@@ -112,6 +118,11 @@ class ArcScorer(nn.Module, FromParams, Growing):
         }
 
 
+class SpanningDecoder(Protocol):
+    roles: dict[Role, int]
+    supertags: Supertags
+
+
 class SpanScorer(nn.Module, FromParams, Growing):
     """A vertex points at its first and its last word. It sees the arcs, so that both agree.
 
@@ -126,7 +137,7 @@ class SpanScorer(nn.Module, FromParams, Growing):
     def __init__(
         self,
         input_dim: int,
-        decoder: BiaffineDecoder,
+        decoder: SpanningDecoder,
         hidden_dim: int = 256,
         num_layers: int = 1,
         dropout: float = 0.0,
@@ -156,6 +167,13 @@ class SpanScorer(nn.Module, FromParams, Growing):
         landmarks = on_device(query.landmarks, targets.device)
         landmark_words, landmark_scores = self._landmark_scores(vectors, targets, landmarks)
         return [scores.scatter_add(3, landmark_words, landmark_scores)]
+
+    def loss(self, words: Words, segments: Sequence[Segment]) -> Tensor:
+        """Of the segments' spans, given their vertices and arcs."""
+        query = ArcQuery.of(segments)
+        (ends,) = self(words, query)
+        right, _ = padded([segment.spans for segment in segments], NONE)
+        return cross_entropy(ends, right, query.vertices.allowed_ends())
 
     def _end_scores(self, vectors: Tensor, words: Tensor, distances: Tensor) -> Tensor:
         """(segments, vertices, 2, words): the first and the last word each have a pointer."""

@@ -10,9 +10,10 @@ from torch import Tensor
 from mrp_parser.decoders import Example
 from mrp_parser.decoders.transition import reranking
 from mrp_parser.decoders.transition.decoder import HEAD, TransitionDecoder
-from mrp_parser.decoders.transition.trace import Steps
+from mrp_parser.decoders.transition.trace import Hypothesis, Steps
 from mrp_parser.errors import MrpParserError
 from mrp_parser.frameworks.framework import Framework
+from mrp_parser.graphs.skeleton import Skeleton
 from mrp_parser.networks.heads import Head, Heads, Loss, TorchBatch
 from mrp_parser.networks.tensors import Words, only
 from mrp_parser.networks.transition.action_scorer import ActionScorer
@@ -82,20 +83,29 @@ class TransitionHeads(Heads):
         }
 
     def loss(self, words: Words, examples: Sequence[Example]) -> Loss:
-        explores = self.training and self.decoder.system.has_dynamic_oracle
-        steps, right = self.decoder.supervise(examples, self._explore(words) if explores else {})
+        golds, explored = [example.gold for example in examples], self.explore(words)
+        derivations = [
+            explored[row].actions if row in explored else example.targets
+            for row, example in enumerate(examples)
+        ]
+        total, decisions = self.macro_loss(words, golds, derivations)
+        return Loss(total + self.reranker.loss(words, golds) if self.reranker else total, decisions)
+
+    def macro_loss(
+        self, words: Words, golds: Sequence[Skeleton], derivations: Sequence[list[int]]
+    ) -> Loss:
+        steps, right = self.decoder.supervise(words.lengths, golds, derivations)
         scores = self.action_scorer(self.state_encoder(words, steps), steps)
         log_probabilities = only(scores, self.decoder.legal(steps)).log_softmax(dim=1)
         # A dynamic oracle can accept several macros in a state.
-        total = -only(log_probabilities, right).logsumexp(dim=1).sum()
-        if self.reranker:
-            total = total + self.reranker.loss(words, [example.gold for example in examples])
-        return Loss(total, len(right))
+        return Loss(-only(log_probabilities, right).logsumexp(dim=1).sum(), len(right))
 
     @torch.inference_mode()
-    def _explore(self, words: Words) -> dict[int, list[int]]:
-        """Its own derivations for some sentences, so that it learns from its mistakes."""
+    def explore(self, words: Words) -> dict[int, Hypothesis]:
+        """By row, its own parses of some training sentences, to learn from its mistakes."""
+        if not (self.training and self.decoder.system.has_dynamic_oracle):
+            return {}
         draws = torch.rand(len(words.lengths)).tolist()
         rows = [row for row, draw in enumerate(draws) if draw < self._exploration]
-        beams = self.decoder.search(TorchBatch(words, self.bind(words)), rows)
-        return {best.sentence: best.actions for (best,) in beams}
+        beams = self.decoder.search(TorchBatch(words, self.bind(words)), words.lengths, rows)
+        return {best.sentence: best for (best,) in beams}

@@ -21,58 +21,10 @@ from mrp_parser.decoders.transition.trace import STRUCTURES, Elements, Steps
 from mrp_parser.errors import MrpParserError
 from mrp_parser.networks.growth import Rows
 from mrp_parser.networks.tensors import Words, on_device
+from mrp_parser.networks.transition.decoder_layer import PAST, WORDS, DecoderLayer
 from mrp_parser.networks.transition.recurrence import Table
 from mrp_parser.networks.transition.state_encoder import StateEncoder
 from mrp_parser.networks.transition.views import Gathered, Grid, Masked, Paths, View
-
-_WORDS, _HISTORY = "words", "history"
-
-
-class _Layer(nn.Module):
-    """`heads` says how many of the heads over elements have each view."""
-
-    def __init__(self, input_dim: int, width: int, heads: Counter[str], dropout: float) -> None:
-        super().__init__()
-        self.heads = heads
-        self.head_dim = width // heads.total()
-        self.history = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
-        self.element_queries = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
-        self.elements = nn.ModuleDict(
-            {view: nn.Linear(input_dim, 2 * n * self.head_dim) for view, n in heads.items()}
-        )
-        self.history_output, self.element_output = nn.Linear(width, width), nn.Linear(width, width)
-        self.feed_forward = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
-        )
-        self.dropout = nn.Dropout(dropout)
-        # A fresh layer should disturb its input little.
-        for output in self.history_output, self.element_output, self.feed_forward[-1]:
-            for parameter in output.parameters():
-                parameter.detach().mul_(0.1)
-
-    def forward(
-        self,
-        states: Tensor,
-        ids: Ids,
-        tables: Mapping[str, Table],
-        views: Mapping[str, View],
-        biases: Mapping[str, Tensor],
-    ) -> Tensor:
-        def attend(view: str, queries: Tensor) -> Tensor:
-            queries = queries.unflatten(1, (-1, self.head_dim))
-            return views[view].attend(queries, tables[view], biases.get(view)).flatten(1)
-
-        queries, keys_and_values = self.history(states).tensor_split([states.size(1)], dim=1)
-        tables[_HISTORY].write(ids, keys_and_values)
-        states = states + self.dropout(self.history_output(attend(_HISTORY, queries)))
-
-        parts = self.element_queries(states).split(
-            [n * self.head_dim for n in self.heads.values()], 1
-        )
-        seen = torch.cat([attend(*pair) for pair in zip(self.heads, parts, strict=True)], dim=1)
-        states = states + self.dropout(self.element_output(seen))
-        outputs: Tensor = states + self.dropout(self.feed_forward(states))
-        return outputs
 
 
 @dataclass
@@ -118,7 +70,7 @@ class StackTransformer(StateEncoder):
         dropout: float = 0.0,
     ) -> None:
         super().__init__()
-        views = (*STRUCTURES, _WORDS)
+        views = (*STRUCTURES, WORDS)
         self.heads = Counter(heads or views)
         if not self.heads.keys() <= set(views):
             raise MrpParserError(f"each of heads is one of {', '.join(views)}; found {heads}")
@@ -133,7 +85,7 @@ class StackTransformer(StateEncoder):
         self.actions = nn.Embedding(len(system.macros) + 1, hidden_dim)  # the last: none yet
         self.kinds = nn.Embedding(len(system.kinds), input_dim)
         self.layers = nn.ModuleList(
-            _Layer(input_dim, hidden_dim, self.heads, dropout) for _ in range(num_layers)
+            DecoderLayer(input_dim, hidden_dim, self.heads, dropout) for _ in range(num_layers)
         )
         structures = [view for view in STRUCTURES if view in self.heads]
         self._tops = [(view, n) for view in structures for n in range(min(top_items, max_depth))]
@@ -146,7 +98,7 @@ class StackTransformer(StateEncoder):
 
         # Heads start out preferring the top of a structure, and the latest actions.
         slopes = 0.5 ** torch.arange(self.heads.total()).unsqueeze(1)
-        biases = {_HISTORY: -slopes * torch.arange(history_window)}
+        biases = {PAST: -slopes * torch.arange(history_window)}
         for view in structures if depth_positions else ():
             biases[view] = -4 * torch.arange(max_depth).log1p().repeat(self.heads[view], 1)
         self.biases = nn.ParameterDict(biases)
@@ -164,7 +116,7 @@ class StackTransformer(StateEncoder):
         paths = self._follow(memory, steps)
         earlier = states.id[:, None] - numpy.arange(self.history_window)
         first = numpy.maximum.accumulate(numpy.where(states.previous == 0, states.id, 0))
-        paths[_HISTORY] = numpy.where(earlier >= first[:, None], earlier, -1)
+        paths[PAST] = numpy.where(earlier >= first[:, None], earlier, -1)
 
         sentences, device = len(words.lengths), words.vectors.device
         owners = numpy.arange(sentences).repeat(words.lengths)
@@ -174,7 +126,7 @@ class StackTransformer(StateEncoder):
         queries = Grid(states.sentence, sentences)
         positions = Grid(numpy.append(0, states.sentence), sentences)
         views = {
-            view: Masked(path, queries, positions if view == _HISTORY else elements, device)
+            view: Masked(path, queries, positions if view == PAST else elements, device)
             for view, path in paths.items()
         }
         return self._decode(memory, steps, paths, views)
@@ -186,7 +138,7 @@ class StackTransformer(StateEncoder):
             words=elements,
             tables=[
                 {view: Table(rows) for view, rows in layer.items()}
-                | {_HISTORY: Table(elements.new_zeros(1, 2 * self.hidden_dim))}
+                | {PAST: Table(elements.new_zeros(1, 2 * self.hidden_dim))}
                 for layer in self._keys_and_values(elements)
             ],
             elements=Table(nn.functional.pad(elements, (0, 0, 1, 0))),
@@ -200,7 +152,7 @@ class StackTransformer(StateEncoder):
     def step(self, memory: StackTransformerMemory, steps: Steps) -> Tensor:
         paths, states = self._follow(memory, steps), steps.states
         memory.history.add(states.id, states.previous, states.id)
-        paths[_HISTORY] = memory.history[states.id]
+        paths[PAST] = memory.history[states.id]
         views = {view: Gathered(path, memory.words.device) for view, path in paths.items()}
         return self._decode(memory, steps, paths, views)
 
@@ -228,7 +180,7 @@ class StackTransformer(StateEncoder):
         return outputs
 
     def _keys_and_values(self, elements: Tensor) -> list[dict[str, Tensor]]:
-        layers = (layer for layer in self.layers if isinstance(layer, _Layer))
+        layers = (layer for layer in self.layers if isinstance(layer, DecoderLayer))
         return [
             {view: linear(elements) for view, linear in layer.elements.items()} for layer in layers
         ]
@@ -244,11 +196,11 @@ class StackTransformer(StateEncoder):
 
         tops = zip(STRUCTURES, (states.stack, states.list, states.buffer), strict=True)
         paths = {view: memory.cells[cells] for view, cells in tops if view in self.heads}
-        if _WORDS in self.heads:
+        if WORDS in self.heads:
             owners = states.sentence[:, None]
             lengths = memory.lengths[owners]
             tokens = numpy.arange(lengths.max())
-            paths[_WORDS] = numpy.where(tokens < lengths, memory.starts[owners] + tokens, -1)
+            paths[WORDS] = numpy.where(tokens < lengths, memory.starts[owners] + tokens, -1)
         return paths
 
     def _add_nodes(self, memory: StackTransformerMemory, nodes: Elements) -> None:

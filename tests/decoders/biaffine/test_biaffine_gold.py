@@ -89,7 +89,7 @@ def decoded(graphs, **search):
     sentences = list(map(gold_sentence, graphs))
     framework = Eds.fit(sentences)
     golds = list(map(framework.to_skeleton, sentences))
-    decoder = BiaffineDecoder.fit("biaffine", golds)
+    decoder = BiaffineDecoder.fit("biaffine", Eds(), golds)
     ranked = decoder.decode(GoldBatch(decoder, golds), framework, Search(**search))
     for sentence, gold, ((skeleton, *_), *_) in zip(sentences, golds, ranked, strict=True):
         alike = map_reduce(decoder.replay(gold).vertices, lambda vertex: vertex[:2])
@@ -164,7 +164,7 @@ def skeletons(draw):
 
 @given(skeletons())
 def test_a_replay_has_nothing_that_its_gold_lacks(gold):
-    built = BiaffineDecoder.fit("biaffine", [gold]).replay(gold)
+    built = BiaffineDecoder.fit("biaffine", Eds(), [gold]).replay(gold)
     origins = [int(vertex.tags["label"]) for vertex in built.vertices]
     assert built.vertices == tuple(gold.vertices[origin] for origin in origins)
     assert len(set(origins)) == len(origins) >= min(len(gold.vertices), MAX_VERTICES_PER_WORD)
@@ -176,7 +176,7 @@ def test_a_loop_does_not_move_labels_to_other_nodes():
     nouns = [Vertex("_n", (Span(word, word),), {"label": str(word)}) for word in (0, 1)]
     compound = Vertex("compound", (Span(0, 1),), {"label": "compound"})
     gold = Skeleton(2, (*nouns, compound), (Arc(2, 2, "ARG2"), Arc(2, 1, "ARG1")))
-    assert BiaffineDecoder.fit("biaffine", [gold]).replay(gold).vertices == gold.vertices
+    assert BiaffineDecoder.fit("biaffine", Eds(), [gold]).replay(gold).vertices == gold.vertices
 
 
 @given(skeletons())

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from mrp_parser.arrays import flags, log_softmax
-from mrp_parser.decoders.transition.search import beam_search
+from mrp_parser.decoders.beam import beam_search
 from mrp_parser.decoders.transition.systems.arc_standard import ArcStandard
 from mrp_parser.decoders.transition.trace import Hypothesis, Trace
 from mrp_parser.graphs.graph import Graph
@@ -30,6 +30,11 @@ def started(lengths):
     return [Hypothesis(trace, row) for row in range(len(lengths))]
 
 
+def searched(score, width, margin):
+    hypotheses = started(LENGTHS)
+    return beam_search(hypotheses, lambda _: score(hypotheses[0].trace.take()), width, margin)
+
+
 def derivations(hypothesis, score, greedy=False):
     if not hypothesis.observe():
         return [(hypothesis.log_probability, hypothesis.actions)]
@@ -43,7 +48,7 @@ def derivations(hypothesis, score, greedy=False):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("width", "margin"), [(1, 2.0), (1000, 1000.0)])
 def test_the_narrowest_beam_is_greedy_and_the_widest_is_exact(seed, width, margin):
-    ranked = beam_search(started(LENGTHS), scorer(seed), width, margin)
+    ranked = searched(scorer(seed), width, margin)
     for hypotheses, length in zip(ranked, LENGTHS, strict=True):
         expected = derivations(started([length])[0], scorer(seed), greedy=width == 1)
         assert [hypothesis.log_probability for hypothesis in hypotheses] == pytest.approx(
@@ -55,7 +60,7 @@ def test_the_narrowest_beam_is_greedy_and_the_widest_is_exact(seed, width, margi
 
 
 def test_a_margin_of_nothing_leaves_the_greedy_parse():
-    greedy, wide = (beam_search(started(LENGTHS), scorer(0), width, 0.0) for width in (1, 8))
+    greedy, wide = (searched(scorer(0), width, 0.0) for width in (1, 8))
     assert [[p.actions for p in row] for row in wide] == [[row[0].actions] for row in greedy]
 
 

@@ -12,6 +12,7 @@ system builds every graph without loops.
 """
 
 from collections.abc import Iterable, Iterator
+from typing import ClassVar, NamedTuple
 
 from mrp_parser.decoders.transition.state import State
 from mrp_parser.decoders.transition.system import Label, Move, MoveAndLabel, Oracle
@@ -68,31 +69,48 @@ class RootShift(ArcThen):
 
 
 NO_SHIFT, NO_REDUCE, NO_PASS = NoShift(), NoReduce(), NoPass()
-LEFT_REDUCE, RIGHT_SHIFT = ArcThen("LEFT-REDUCE", NO_REDUCE), ArcThen("RIGHT-SHIFT", NO_SHIFT)
-LEFT_PASS, RIGHT_PASS = ArcThen("LEFT-PASS", NO_PASS), ArcThen("RIGHT-PASS", NO_PASS)
-LEFT_STAY, RIGHT_STAY = ArcThen("LEFT-STAY", None), ArcThen("RIGHT-STAY", None)
+
+
+class ArcMoves(NamedTuple):
+    left_reduce: ArcThen
+    left_pass: ArcThen
+    left_stay: ArcThen
+    right_shift: ArcThen
+    right_pass: ArcThen
+    right_stay: ArcThen
+
+    @classmethod
+    def of(cls, move: type[ArcThen]) -> "ArcMoves":
+        return cls(
+            *(move("LEFT-REDUCE", NO_REDUCE), move("LEFT-PASS", NO_PASS), move("LEFT-STAY", None)),
+            *(move("RIGHT-SHIFT", NO_SHIFT), move("RIGHT-PASS", NO_PASS), move("RIGHT-STAY", None)),
+        )
+
+
+ARC_MOVES = ArcMoves.of(ArcThen)
 ROOT_SHIFT = RootShift("RIGHT-SHIFT(ROOT)", NO_SHIFT)
 
 
 class ListArcEager(words.WordSystem):
     name = "list_arc_eager"
     frameworks = words.GRAPHS_OVER_WORDS
-    moves = (
-        *(NO_SHIFT, NO_REDUCE, NO_PASS, ROOT_SHIFT),
-        *(LEFT_REDUCE, LEFT_PASS, LEFT_STAY, RIGHT_SHIFT, RIGHT_PASS, RIGHT_STAY),
-    )
+    moves: ClassVar[tuple[Move, ...]] = (NO_SHIFT, NO_REDUCE, NO_PASS, ROOT_SHIFT, *ARC_MOVES)
 
     def buildable(self, gold: Skeleton) -> Skeleton:
         arcs = (a for a in gold.arcs if a.source != a.target and a.role in self.roles)
         return gold._replace(arcs=tuple(dict.fromkeys(arcs)))
 
     def oracle(self, gold: Skeleton) -> Oracle:
-        return ListOracle(self, gold)
+        return ListOracle(self, gold, ARC_MOVES)
 
 
 class ListOracle(words.WordOracle):
+    def __init__(self, system: ListArcEager, gold: Skeleton, arc_moves: ArcMoves) -> None:
+        super().__init__(system, gold)
+        self._arc_moves = arc_moves
+
     def preferences(self, state: State) -> Iterator[MoveAndLabel]:
-        s0, b0 = state.s0, state.b0
+        s0, b0, moves = state.s0, state.b0, self._arc_moves
         is_top, unbuilt = b0 in self.gold.tops, self.unbuilt(state, b0)
         # Both ends of an arc are s0 and b0, or one is deeper, or one is later in the buffer.
         here = [arc for arc in unbuilt if s0 in arc[:2]]
@@ -103,11 +121,11 @@ class ListOracle(words.WordOracle):
             yield ROOT_SHIFT, None
         for head, _, label in here:
             if len(here) > 1:
-                yield LEFT_STAY if head == b0 else RIGHT_STAY, label
+                yield moves.left_stay if head == b0 else moves.right_stay, label
             elif head == b0:
-                yield LEFT_REDUCE if left_for_s0 == 1 else LEFT_PASS, label
+                yield moves.left_reduce if left_for_s0 == 1 else moves.left_pass, label
             else:
-                yield RIGHT_PASS if goes_deeper else RIGHT_SHIFT, label
+                yield moves.right_pass if goes_deeper else moves.right_shift, label
         if goes_deeper:
             yield NO_PASS if left_for_s0 else NO_REDUCE, None
         yield NO_SHIFT, None

@@ -1,0 +1,1 @@
+"""Saarland's AM dependency parser (Groschwitz et al. 2018; Donatelli et al. 2019)."""

@@ -1,0 +1,1 @@
+"""What the transducer and the AM parser share: they put vertices at words, and spans come after."""

@@ -1,0 +1,1 @@
+"""The heads of the parser whose stack links tagged nodes."""

@@ -1,0 +1,4 @@
+// UCCA, by a transducer, after Hitachi.
+local parts = import 'parts.libsonnet';
+
+parts.everyday('ucca', epochs=12) + parts.text_to_graph
