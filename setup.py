@@ -21,6 +21,7 @@ SLIM = tomllib.loads((ROOT / "slim" / "pyproject.toml").read_text(encoding="utf-
 PLUGIN_REQUIRES = [
     "font-roboto>=0.0.1",
     "jsonnet>=0.20,<1",
+    "matplotlib>=3.8,<4",
     "networkx>=3",
     "onnx-ir>=1.2,<2",
     "onnxscript>=0.7,<1",
@@ -29,6 +30,7 @@ PLUGIN_REQUIRES = [
     "scipy>=1.11,<2",
     "torch>=2.6,<3",
     "transformers>=5,<6",
+    "ufal.chu_liu_edmonds>=1.0.3,<2",
 ]
 ALLENNLP_REQUIRES = [
     "cached-path>=1.6,<2",
@@ -44,7 +46,6 @@ DEV_REQUIRES = [
     "httpx>=0.28",
     "hypothesis>=6.100",
     "import-linter>=2.5",
-    "matplotlib>=3.8",
     "mypy>=1.11",
     "pytest>=8",
     "pytest-xdist>=3.5",

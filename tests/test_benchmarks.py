@@ -1,14 +1,12 @@
 """The benchmark measures what it says. Nothing here depends on how long it takes."""
 
-import json
-import sys
 from dataclasses import replace
 
 import pytest
 from allennlp.commands.train import train_model
 from allennlp.common import Registrable
 
-from benchmarks import calls, commands, floor, ratios, scaling, study
+from benchmarks import calls, commands, floor, ratios, scaling
 from benchmarks.subject import Subject, graphs
 from mrp_parser import formats, scoring
 from mrp_parser.decoders.decoder import FAMILIES, Candidate, Decoder, PartScores
@@ -109,32 +107,3 @@ def test_each_interface_and_the_floor_get_every_sentence_once():
 def test_a_commands_peak_memory_is_its_own():
     idle, busy = (commands.cost("python", "-c", f"b'x' * {size}") for size in (1, 10**8))
     assert idle.megabytes < 50 and busy.megabytes - idle.megabytes == pytest.approx(100, abs=10)
-
-
-def test_the_study_pools_its_seeds(eds_fixtures, tmp_path):
-    gold = list(formats.read(eds_fixtures / "dev.mrp"))
-    perfect, empty = scoring.score(gold, gold), scoring.score(gold, [])
-    scores = dict.fromkeys(study.METRICS, {"A": [perfect, perfect], "B": [perfect, empty]})
-    assert "| B | 66.7 | 100.0, 0.0 |" in study.accuracy(scores)
-    assert "| A − B | +33.3 | +33.3 to +33.3 |" in study.differences(scores)
-    groups = study.by_length(gold, perfect)
-    assert len(groups[1]) == sum(len(graph.input.split()) <= 10 for graph in gold)
-
-
-def test_the_study_trains_once_and_plots(tiny_overrides, short, tmp_path, monkeypatch, capfd):
-    names = "Stack LSTM with composition", "Plain transformer"
-    monkeypatch.setattr(study, "STATE_ENCODERS", {n: study.STATE_ENCODERS[n] for n in names})
-    overrides = {k: v for k, v in tiny_overrides.items() if "state_encoder" not in k}
-    options = ["--seeds", "1", "--timed", "0", "--overrides", json.dumps(overrides)]
-    command = ["study", "--train", short, "--dev", short, "-o", str(tmp_path), *options]
-    monkeypatch.setattr(sys, "argv", command)
-    monkeypatch.setattr(study.os, "environ", study.os.environ.copy())
-    study.main()
-    first = capfd.readouterr().out
-    monkeypatch.setattr(study, "_command", lambda *_: pytest.fail("a finished run was repeated"))
-    study.main()
-    assert capfd.readouterr().out == first and " − ".join(names) in first
-    assert all(name in (tmp_path / "length.svg").read_text() for name in names)
-    monkeypatch.setattr(sys, "argv", [*command, "--train", "other.mrp"])
-    with pytest.raises(SystemExit, match="other data"):
-        study.main()

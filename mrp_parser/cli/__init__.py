@@ -29,6 +29,7 @@ COMMANDS = {
     "oracle": "Write the graphs that the oracle's actions rebuild, or show those actions.",
     "init": "Copy editable training configs and sample data into a folder.",
     "corpus": "Build the standard splits of a public treebank from your copy of it.",
+    "study": "Train several parsers on one treebank, and compare them.",
     "ensemble": "Join trained models into one that is more accurate, and slower.",
     "export": "Make a biaffine model parse faster, and without torch.",
 }

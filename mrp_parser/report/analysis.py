@@ -14,12 +14,24 @@ from mrp_parser.scoring.corpus import add_unless_too_large
 from mrp_parser.scoring.pairs import Pairing, on_gold_text, pair_off
 
 # What each framework's literature reports, beside the MRP metric.
-_OWN_METRIC: dict[str | None, str] = {
+OWN_METRIC: dict[str | None, str] = {
     **dict.fromkeys(("sdp", *OTHER_NAMES["sdp"]), "sdp"),
     **{"amr": "smatch", "eds": "edm", "ucca": "ucca", "ud": "las", "conllu": "las"},
 }
 _LABELLED_KINDS = ("labels", "edges", "properties", "attributes")
-LENGTH_STEP, LONGEST = 10, 50  # in words; longer sentences are one group
+_LENGTH_STEP, _LONGEST = 10, 50  # in words; longer sentences are one group
+
+
+def length_group(text: str) -> int:
+    """0 without a text, 1 for the shortest sentences, and so on."""
+    return -(-min(len(text.split()), _LONGEST + 1) // _LENGTH_STEP)
+
+
+def length_name(group: int) -> str:
+    most = group * _LENGTH_STEP
+    if most > _LONGEST:
+        return f"over {_LONGEST}"
+    return f"{most - _LENGTH_STEP + 1}\u2013{most}" if group else "no text"
 
 
 class ScoredPair(NamedTuple):
@@ -35,8 +47,7 @@ class ScoredPair(NamedTuple):
 
     @property
     def length_group(self) -> int:
-        """0 without a text, 1 for the shortest sentences, and so on."""
-        return -(-min(len(self.text.split()), LONGEST + 1) // LENGTH_STEP)
+        return length_group(self.text)
 
     @property
     def rank(self) -> tuple[float, int]:
@@ -49,7 +60,7 @@ class Section:
 
     def __init__(self, framework: str | None) -> None:
         self.scores = {
-            name: Score.start(name) for name in ("mrp", _OWN_METRIC.get(framework)) if name
+            name: Score.start(name) for name in ("mrp", OWN_METRIC.get(framework)) if name
         }
         self.sentences: list[ScoredPair] = []
         self._tally = Counter[tuple[str, str, int]]()  # by kind, label and column of `Counts`

@@ -13,7 +13,7 @@ from typing import Any
 
 from mrp_parser import drawing
 from mrp_parser.errors import InputError
-from mrp_parser.report.analysis import LENGTH_STEP, LONGEST, Analysis, ScoredPair, Section
+from mrp_parser.report.analysis import Analysis, ScoredPair, Section, length_name
 from mrp_parser.report.pictures import COLOURS, draw
 from mrp_parser.scoring import Counts, Score
 
@@ -105,12 +105,10 @@ def _lengths(sentences: list[ScoredPair]) -> list[dict[str, Any]]:
     rows = []
     for group in sorted({sentence.length_group for sentence in sentences}):
         members = [sentence.counts for sentence in sentences if sentence.length_group == group]
-        most = group * LENGTH_STEP
-        name = f"over {LONGEST}" if most > LONGEST else f"{most - LENGTH_STEP + 1}\u2013{most}"
         rows.append(
             {
                 "group": group,
-                "name": name if group else "no text",
+                "name": length_name(group),
                 "sentences": len(members),
                 "counts": _numbers(sum(members, Counts())),
             }
