@@ -63,6 +63,11 @@ def importing_for(purpose: str) -> Iterator[None]:
         ) from error
 
 
+def cause_of(error: BaseException | str) -> str:
+    """A library's message as one line, short enough to stand in one of ours."""
+    return " ".join(str(error).split())[:500] or type(error).__name__
+
+
 def printable(text: str) -> str:
     """One line, even if an id or a path holds line breaks or terminal codes."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 from mrp_parser.archives import differences, exports
 from mrp_parser.archives.layout import DIFFERENCES
 from mrp_parser.archives.shipped import PREFIX, ShippedModel
-from mrp_parser.errors import MrpParserError
+from mrp_parser.errors import MrpParserError, cause_of
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def _naming_the_cause(model: ShippedModel) -> Iterator[None]:
         raise
     # Such as want of memory, which each library reports in its own way.
     except Exception as error:
-        cause = " ".join(str(error).split())[:500] or type(error).__name__
+        cause = cause_of(error)
         raise MrpParserError(f"cannot load {PREFIX}{model.folder.name}: {cause}") from error
 
 

@@ -14,7 +14,7 @@ from mrp_parser import __version__
 from mrp_parser.archives import packing, settings, shipped
 from mrp_parser.archives.layout import CHECKPOINT, CONFIG, DIFFERENCES, MANIFEST, ONNX, WEIGHTS
 from mrp_parser.archives.settings import Config
-from mrp_parser.errors import InputError
+from mrp_parser.errors import InputError, cause_of
 from mrp_parser.formats.io.files import StrPath
 
 FORMAT_VERSION = 2
@@ -67,8 +67,8 @@ def opened(
         # Damaged files fail in the many ways of the libraries that read them.
         except Exception as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
-            cause = " ".join(cause.replace(f"{folder}/", "").replace(f"{scratch}/", "").split())
-            raise InputError(f"cannot {purpose} the model: {cause[:500]}", name) from error
+            cause = cause_of(cause.replace(f"{folder}/", "").replace(f"{scratch}/", "") or error)
+            raise InputError(f"cannot {purpose} the model: {cause}", name) from error
 
 
 def is_exported(path: str) -> bool:

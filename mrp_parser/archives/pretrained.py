@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from mrp_parser.errors import InputError, MrpParserError
+from mrp_parser.errors import InputError, MrpParserError, cause_of
 from mrp_parser.formats.io.files import StrPath
 
 VARIABLE = "MRP_PARSER_ENCODER"
@@ -79,4 +79,4 @@ def _first_cause(error: BaseException) -> str:
     """The client wraps a full disk, a proxy's refusal and a bad certificate in the same advice."""
     while error.__cause__:
         error = error.__cause__
-    return " ".join(str(error).split())[:300].rstrip(".") or type(error).__name__
+    return cause_of(error).rstrip(".")

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mrp_parser.archives import exports
 from mrp_parser.archives.exports import ENCODER, HEAD, SUFFIX, VECTORS, WORDS
 from mrp_parser.arrays import Floats, Ids
-from mrp_parser.errors import MrpParserError
+from mrp_parser.errors import MrpParserError, cause_of
 from mrp_parser.network import EncodedBatch, Inputs, arrays_of
 
 
@@ -31,8 +31,7 @@ class _Graph:
             outputs: list[Floats] = self._session.run(self._outputs, feed)
         # The runtime's errors have no common base.
         except Exception as error:
-            cause = " ".join(str(error).split())[:500]
-            raise MrpParserError(f"the exported network failed: {cause}") from error
+            raise MrpParserError(f"the exported network failed: {cause_of(error)}") from error
         return outputs
 
 

@@ -6,14 +6,14 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 
 from mrp_parser.archives.settings import Config
-from mrp_parser.errors import InputError
+from mrp_parser.errors import InputError, cause_of
 
 
 def read_config(path: str, overrides: Config) -> Config:
     try:
         config: Config = Params.from_file(path, json.dumps(overrides)).as_dict(quiet=True)
     except (ConfigurationError, OSError) as error:
-        raise InputError(" ".join(str(error).split()), path) from None
+        raise InputError(cause_of(error), path) from None
     for key in "dataset_reader", "model", "trainer":
         if not isinstance(config.get(key), dict):
             raise InputError(f'the config needs a "{key}" with its settings', path)

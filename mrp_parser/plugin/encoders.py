@@ -10,7 +10,7 @@ from allennlp.modules import TokenEmbedder
 
 from mrp_parser.archives import settings
 from mrp_parser.archives.settings import EMBEDDER, INDEXER, Config
-from mrp_parser.errors import MrpParserError
+from mrp_parser.errors import MrpParserError, cause_of
 from mrp_parser.networks.pretrained import (
     build_encoder,
     fetch_tokenizer,
@@ -62,7 +62,7 @@ def _try_out(options: Config, place: Path) -> None:
     except (MrpParserError, ConfigurationError):
         raise
     except Exception as error:
-        cause = " ".join(str(error).split())[:200]
+        cause = cause_of(error)
         raise MrpParserError(f"{options['model_name']!r} cannot encode words: {cause}") from error
 
 
