@@ -63,7 +63,8 @@ def _replay(name: str, sentences: Sequence[Sentence], system: str | None) -> Ite
     golds = list(map(framework.to_skeleton, sentences))
     decoder = fit_decoder(framework, golds, system)
     for sentence, gold in zip(sentences, golds, strict=True):
-        yield Replay(sentence, decoder, gold, framework.to_graph(decoder.replay(gold), sentence))
+        built = framework.well_formed(decoder.replay(gold))
+        yield Replay(sentence, decoder, gold, framework.to_graph(built, sentence))
 
 
 def _no_oracle(graph: Graph, frameworks: list[str], system: str | None) -> str:

@@ -13,9 +13,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from more_itertools import unique_everseen
+
 from mrp_parser.frameworks.framework import LABEL, Framework, properties_in, tags_of
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node, Token
-from mrp_parser.graphs.meaning import CARG, MARKED
+from mrp_parser.graphs.meaning import BV, CARG, MARKED
 from mrp_parser.graphs.sentence import Sentence
 from mrp_parser.graphs.skeleton import Arc, Skeleton, Span, Vertex
 from mrp_parser.graphs.tokens import tokenize, tokens_under
@@ -71,6 +73,12 @@ class Eds(Framework):
             edges=tuple(Edge(*arc) for arc in skeleton.arcs),
             tops=skeleton.tops,
         )
+
+    def well_formed(self, skeleton: Skeleton) -> Skeleton:
+        """A vertex has each role once, and is bound once."""
+        arcs = unique_everseen(skeleton.arcs, lambda arc: (arc.source, arc.role))
+        arcs = unique_everseen(arcs, lambda arc: arc.target if arc.role == BV else arc)
+        return skeleton._replace(arcs=tuple(arcs))
 
     def complete(self, skeleton: Skeleton) -> Skeleton:
         """Without a top, take the node that is most like a main verb."""

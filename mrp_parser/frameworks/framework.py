@@ -56,7 +56,7 @@ class Framework(ABC):
         """The graph for a tagged skeleton, with the sentence's id and text."""
 
     def well_formed(self, skeleton: Skeleton) -> Skeleton:
-        """The nearest skeleton that `complete` takes, for a decoder that can build any graph."""
+        """The nearest skeleton that keeps its rules, for a decoder that can build any graph."""
         return skeleton
 
     def complete(self, skeleton: Skeleton) -> Skeleton:

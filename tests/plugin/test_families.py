@@ -21,6 +21,7 @@ from mrp_parser.scoring import score
 EDS = ["eds_tagged_nodes", "eds_text_to_graph", "eds_am"]
 OTHERS = ["amr_text_to_graph", "ucca_text_to_graph", "dm_am", "psd_am", "amr_am", "ucca_am"]
 HARD = (Path(__file__).parents[1] / "hard-sentences.txt").read_bytes().decode().split("\n")
+NATIVE = {"amr": "penman", "eds": "eds-json"}  # which refuse more than `problems` does
 # A new kind and a new role.
 NOVEL = Graph(
     "novel",
@@ -62,7 +63,7 @@ def test_hard_sentences_give_valid_graphs_before_and_after_it_learns_some_fixtur
             assert (graph.input, graph.framework, problems(graph)) == (text, framework, [])
             confidence = graph.metadata["confidence"]
             assert list(map(len, confidence.values())) == [len(graph.nodes), len(graph.edges)]
-            assert framework != "amr" or formats.encode(graph, "penman", "-")
+            assert formats.encode(graph, NATIVE.get(framework, "mrp"), "-")
 
     check()
     (path,) = fixtures.glob(f"{framework}/train.*")

@@ -1,6 +1,8 @@
 """The decoder of the AM parser."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy
@@ -25,6 +27,8 @@ from mrp_parser.decoders.hosting.decoder import (
 from mrp_parser.frameworks.framework import Framework
 from mrp_parser.graphs.skeleton import Kind, Role, Skeleton
 from mrp_parser.network import EncodedBatch
+
+logger = logging.getLogger(__name__)
 
 _WORDS_AT_ONCE = 1024  # each has a score for each fragment
 
@@ -62,12 +66,18 @@ class AmDecoder(HostingDecoder):
     def extended(self, golds: Sequence[Skeleton]) -> Self:
         parts = [part for gold in golds for _, part in gold_segments(gold)]
         skeletons = [part.skeleton for part in parts]
-        found = (own for part in parts for own in decompose(part, self._heuristics).fragments)
+        found = [decompose(part, self._heuristics).fragments for part in parts]
+        lexicon = self.lexicon.with_commonest(chain.from_iterable(found))
+        if lacking := sum(not lexicon.fragment_ids.keys() >= set(own) for own in found):
+            logger.warning(
+                f"am keeps {len(lexicon.fragments):,} fragments. {lacking:,} of the {len(found):,}"
+                " training trees have a rarer one, which it does not learn."
+            )
         return type(self)(
             *kinds_and_roles([*golds, *skeletons], self.kinds, self.roles),
             self._framework,
             self.has_phrases or has_phrases(skeletons),
-            self.lexicon.with_commonest(found).fragments,
+            lexicon.fragments,
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -79,7 +89,8 @@ class AmDecoder(HostingDecoder):
         fragments = [self.lexicon.fragment_ids.get(own, NONE) for own in tree.fragments]
         heads = [word if own.kinds else NONE for word, own in enumerate(tree.fragments)]
         operations = [NONE] * len(heads)
-        for word, (heads[word], operation) in tree.attachments.items():
+        for word, (head, operation) in tree.attachments.items():
+            heads[word] = head
             operations[word] = self.lexicon.operation_ids.get(operation, NONE)
         built = as_in_gold(evaluate(tree).skeleton, gold, range(len(gold.hosts)))
         return Derivation(Decisions(*numpy.array([fragments, heads, operations])), built)

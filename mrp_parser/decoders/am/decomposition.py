@@ -10,7 +10,7 @@ Until the tree stands, a source is known by the word that will fill it.
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 
 from mrp_parser.decoders.am.algebra import (
     APPLY,
@@ -151,7 +151,8 @@ class _Decomposition:
         for source in [*self._needs[word], *self._types[word]]:
             if source not in names:
                 wanted = self._wanted_name(word, source)
-                options = (f"{wanted}{n if n > 1 else ''}" for n in count(1))
+                stem = f"{wanted}." if wanted[-1].isdigit() else wanted  # op1.2 is not op12
+                options = chain([wanted], (f"{stem}{number}" for number in count(2)))
                 names[source] = next(name for name in options if name not in names.values())
         return names
 

@@ -25,16 +25,19 @@ def with_one_span_each(gold: Skeleton) -> Skeleton:
         return gold
     vertices, arcs = list(gold.vertices), list(gold.arcs)
     head_children = map_reduce(gold.arcs, lambda arc: arc.source, reducefunc=_head_child)
+    heights: dict[int, int] = {}
     for index, vertex in enumerate(gold.vertices):
         if not vertex.spans:
-            span = _head_span(gold, index, head_children)
+            span, heights[index] = _head_span(gold, index, head_children)
             vertices[index] = Vertex(UNANCHORED, (span,), vertex.tags)
             continue
         vertices[index] = vertex._replace(spans=vertex.spans[:1])
         for span in vertex.spans[1:]:
             arcs.append(Arc(index, len(vertices), FURTHER))
             vertices.append(Vertex(FURTHER, (span,)))
-    return gold._replace(vertices=tuple(vertices), arcs=tuple(arcs))
+    # The units at a word are alike but for their order, which must not depend on the file's.
+    order = sorted(range(len(vertices)), key=lambda index: -heights.get(index, 0))
+    return gold._replace(vertices=tuple(vertices), arcs=tuple(arcs)).only(order)
 
 
 def with_own_spans(built: Skeleton) -> Skeleton:
@@ -62,9 +65,10 @@ def _head_child(arcs: list[Arc]) -> int:
     return min(arcs, key=rank).target
 
 
-def _head_span(gold: Skeleton, unit: int, head_children: dict[int, int]) -> Span:
+def _head_span(gold: Skeleton, unit: int, head_children: dict[int, int]) -> tuple[Span, int]:
+    """With the number of units that pass it up."""
     passed = set()
     while not gold.vertices[unit].spans and unit not in passed:
         passed.add(unit)
         unit = head_children.get(unit, unit)
-    return next(iter(gold.vertices[unit].spans), Span(0, 0))
+    return next(iter(gold.vertices[unit].spans), Span(0, 0)), len(passed)
