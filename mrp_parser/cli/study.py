@@ -15,8 +15,11 @@ from mrp_parser.archives.settings import Config
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError, MrpParserError, UsageError, importing_for
 from mrp_parser.formats.io import files
+from mrp_parser.frameworks import FRAMEWORKS
+from mrp_parser.graphs.graph import Graph
 from mrp_parser.parsing import packages
 from mrp_parser.parsing.precisions import PRECISIONS
+from mrp_parser.scoring.pairs import Key, key_of
 from mrp_parser.study.runs import Corpus, Setup
 
 if TYPE_CHECKING:
@@ -89,14 +92,15 @@ def run(args: argparse.Namespace) -> int:
 
     for path in args.train:
         formats.graph_records(path)  # checks the path, and reads nothing yet
-    devs, entries = _devs(args.dev), _entries(args)
+    entries = _entries(args)
+    devs = _devs(args.dev, _framework(entries))
     packages.include(*args.packages)
-    setup = Setup(args.output, Corpus.of(*args.train), args.packages, args.precision)
+    setup = Setup(args.output, Corpus.of(*args.train), common.report, args.packages, args.precision)
     try:
         args.output.mkdir(parents=True, exist_ok=True)
         with FileLock(args.output / ".lock", blocking=False):
             seeds = list(dict.fromkeys(args.seeds))
-            results = comparison.compare(setup, entries, devs, seeds, common.report)
+            results = comparison.compare(setup, entries, devs, seeds)
     except Timeout:
         raise InputError("another study is running in this folder", str(args.output)) from None
     except OSError as error:
@@ -109,18 +113,39 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _devs(paths: Sequence[str]) -> "list[Dev]":
+def _devs(paths: Sequence[str], framework: str) -> "list[Dev]":
     from mrp_parser.study.comparison import Dev
 
     paths = list(dict.fromkeys(paths))
     names = [Path(path).name for path in paths]
-    devs = []
-    for path, name in zip(paths, names, strict=True):
-        gold = list(formats.read(path))
-        if not any(graph.nodes for graph in gold):
-            raise InputError("there are no gold graphs to score against", path)
-        devs.append(Dev(path if names.count(name) > 1 else name, Corpus.of(path), gold))
-    return devs
+    return [
+        Dev(path if names.count(name) > 1 else name, Corpus.of(path), _gold(path, framework))
+        for path, name in zip(paths, names, strict=True)
+    ]
+
+
+def _gold(path: str, framework: str) -> list[Graph]:
+    """What would spoil the scores is refused now, and not after the first training."""
+    gold: dict[Key, Graph] = {}
+    for record in formats.graph_records(path):
+        graph = record.graph()
+        if framework in FRAMEWORKS:
+            FRAMEWORKS[framework]().sentence(graph, record.path, record.line)
+        if gold.setdefault(key_of(graph), graph) is not graph:
+            raise InputError("an earlier graph has this id", record.path, record.line, graph.id)
+    if not any(graph.nodes for graph in gold.values()):
+        raise InputError("there are no gold graphs to score against", path)
+    return list(gold.values())
+
+
+def _framework(entries: "Sequence[Entry]") -> str:
+    names = {
+        entry.config["dataset_reader"].get("framework", "eds"): entry.name for entry in entries
+    }
+    if len(names) > 1:
+        listed = ", ".join(f"{name} for {framework}" for framework, name in names.items())
+        raise MrpParserError(f"the configs are for different frameworks: {listed}")
+    return str(*names)
 
 
 def _entries(args: argparse.Namespace) -> "list[Entry]":
@@ -132,15 +157,10 @@ def _entries(args: argparse.Namespace) -> "list[Entry]":
     for name in duplicates_everseen(names, key=str.casefold):
         raise UsageError(f"two configs are called {name}; each needs a file name of its own")
     overrides = args.overrides | ({"trainer.num_epochs": args.epochs} if args.epochs else {})
-    entries = [
+    return [
         Entry(name, read_config(path, overrides), _rates(args, name))
         for name, path in zip(names, args.configs, strict=True)
     ]
-    frameworks = {entry.config["dataset_reader"].get("framework"): entry for entry in entries}
-    if len(frameworks.keys() - {None}) > 1:
-        listed = ", ".join(f"{entry.name} for {name}" for name, entry in frameworks.items())
-        raise MrpParserError(f"the configs are for different frameworks: {listed}")
-    return entries
 
 
 def _rates(args: argparse.Namespace, name: str) -> list[float]:
@@ -163,6 +183,8 @@ def _write(results: "Sequence[Result]", devs: "Sequence[Dev]", folder: Path) -> 
     }
     if results[0].speed:
         outputs["speed.svg"] = plots.by_speed(results)
+    else:
+        (folder / "speed.svg").unlink(missing_ok=True)  # it would not match the tables
     for name, content in outputs.items():
         with files.output(str(folder / name)) as stream:
             stream.write(content)

@@ -1,6 +1,6 @@
 """The plan of a study: each config's rates with the first seed, then its best with the others."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -54,7 +54,6 @@ def compare(
     entries: Sequence[Entry],
     devs: Sequence[Dev],
     seeds: Sequence[int],
-    progress: Callable[[str], object],
 ) -> list[Result]:
     """Every config has its first seed before any has its second."""
     runs = {
@@ -65,15 +64,17 @@ def compare(
     }
     for run in runs.values():
         run.check()
+    for name, _, rates in entries[1:]:  # the first is about to be tried anyway
+        runs[name, rates[0], seeds[0]].try_config()
     total, numbers = sum(len(entry.rates) + len(seeds) - 1 for entry in entries), count(1)
 
     def finish(run: Run) -> dict[str, Figures]:
         heading = f"[{next(numbers)}/{total}] {run}"
         if not run.archive.exists():
-            progress(f"{heading}: training")
+            setup.progress(f"{heading}: training")
             run.train()
         figures = {name: measure(gold, run.parsed(corpus)) for name, corpus, gold in devs}
-        progress(f"{heading}: MRP F1 {100 * _total(figures).f1:.1f}")
+        setup.progress(f"{heading}: MRP F1 {100 * _total(figures).f1:.1f}")
         return figures
 
     results = []

@@ -1,10 +1,11 @@
 """One training of a study, with its folder. A step whose result is there is not done again.
 
 NAME/rate-1-seed-2/
-    settings.json   the config, and a digest of the training data
-    training/       the folder of `allennlp train`, until the model is finished
-    training.log
-    model.tar.gz
+    config.json     as `allennlp train` gets it
+    settings.json   the same with a digest in place of the data's path, to know the run by
+    log.txt
+    training/       until the model is finished
+    model.tar.gz    with the training's metrics beside it
     DIGEST.mrp      its graphs for a dev file
 """
 
@@ -13,18 +14,20 @@ import hashlib
 import json
 import os
 import shutil
-import subprocess
-import sys
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from mrp_parser.archives.contents import read_json
 from mrp_parser.archives.layout import CONFIG
 from mrp_parser.archives.settings import Config
 from mrp_parser.errors import InputError, MrpParserError
 from mrp_parser.formats.io import files
+from mrp_parser.study.commands import Progress, call
 
+_FEW_GRAPHS = 100
 _SEEDS = "random_seed", "numpy_seed", "pytorch_seed"
 # Without validation data, every model is that of its last epoch, and dev chooses no epoch.
 _DATA_KEYS = "train_data_path", "validation_data_path", "test_data_path", "evaluate_on_test"
@@ -52,6 +55,7 @@ class Setup:
 
     folder: Path
     train: Corpus
+    progress: Progress
     packages: Sequence[str] = ()
     precision: str | None = None  # for parsing
 
@@ -61,7 +65,7 @@ class Run:
 
     def __init__(self, setup: Setup, name: str, config: Config, rate: float, seed: int) -> None:
         self.name, self.rate, self.seed = name, rate, seed
-        self.folder = setup.folder / name / f"rate-{rate:g}-seed-{seed}"
+        self.folder = setup.folder.absolute() / name / f"rate-{rate:g}-seed-{seed}"
         self.archive = self.folder / "model.tar.gz"
         self._setup = setup
         self._config = {k: v for k, v in _with_rate(config, rate).items() if k not in _DATA_KEYS}
@@ -81,20 +85,28 @@ class Run:
             cause = "it was trained with another config or other data; choose another folder for -o"
             raise InputError(f"{cause}, or delete this one", str(self.folder))
 
+    def try_config(self) -> None:
+        """Build its model from a few graphs, to find a mistake before others have trained."""
+        if not self.archive.exists():
+            self._setup.progress(f"{self.name}: checking the config")
+            with tempfile.TemporaryDirectory(prefix="mrp_parser") as folder:
+                self._write_config(config := Path(folder, CONFIG))
+                few = json.dumps({"dataset_reader.max_instances": _FEW_GRAPHS})
+                options = "-s", Path(folder, "run"), "--overrides", few, "--dry-run"
+                self._call("allennlp", "train", config, *options)
+
     def train(self) -> None:
-        if self.archive.exists():
-            return
         is_begun = self._is_recorded() and (self._training / CONFIG).exists()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        config = self.folder / CONFIG
-        train = [str(Path(path).resolve()) for path in self._setup.train.paths]
-        _write(config, json.dumps(self._config | {"train_data_path": train}, indent=1))
+        self._write_config(config := self.folder / CONFIG)
         _write(self._record, self._settings)
+        if is_begun:  # AllenNLP compares the two configs, and the data may have moved
+            begun = read_json(self._training / CONFIG) | self._data()
+            _write(self._training / CONFIG, json.dumps(begun, indent=1))
         how = "--recover" if is_begun else "--force"
-        self._call("training", "allennlp", "train", config, "-s", self._training, how)
+        self._call("allennlp", "train", config, "-s", self._training, how)
         # An interrupted training leaves an archive too, so only a finished one is moved here.
-        (self._training / "out.log").replace(self.folder / "training.log")
-        (self._training / self.archive.name).replace(self.archive)
+        for path in *self._training.glob("metrics*.json"), self._training / self.archive.name:
+            path.replace(self.folder / path.name)
         shutil.rmtree(self._training)
 
     def parsed(self, dev: Corpus) -> Path:
@@ -104,27 +116,26 @@ class Run:
             options = ["--precision", precision] if precision else []
             unfinished = path.with_stem("unfinished")
             arguments = *map(os.path.abspath, dev.paths), "--model", self.archive, "-o", unfinished
-            self._call("parsing", "mrp_parser.cli", "parse", *arguments, *options)
+            self._call("mrp_parser.cli", "parse", *arguments, *options)
             unfinished.replace(path)
         return path
+
+    def _data(self) -> Config:
+        return {"train_data_path": list(map(os.path.abspath, self._setup.train.paths))}
+
+    def _write_config(self, path: Path) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        _write(path, json.dumps(self._config | self._data(), indent=1))
 
     def _is_recorded(self) -> bool:
         return self._record.exists() and self._record.read_bytes() == self._settings.encode()
 
-    def _call(self, step: str, module: str, *arguments: object) -> None:
-        """In a process of its own, which gives its memory back. Its errors go to our stderr."""
+    def _call(self, module: str, *arguments: object) -> None:
         packages = [word for name in self._setup.packages for word in ("--include-package", name)]
-        command = [sys.executable, "-P", "-m", module, *map(str, arguments), *packages]
-        quiet = {"ALLENNLP_LOG_LEVEL": "WARNING"} | (
-            {} if sys.stderr.isatty() else {"TQDM_DISABLE": "1"}
-        )
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=quiet | os.environ) as child:
-            try:
-                child.wait()
-            finally:
-                child.terminate()  # if this process is stopped
-        if child.returncode:
-            raise MrpParserError(f"{self}: {step} failed; the same command goes on from here")
+        try:
+            call(module, [*arguments, *packages], self.folder / "log.txt", self._setup.progress)
+        except MrpParserError as error:
+            raise MrpParserError(f"{self}: {error}") from None
 
 
 def _with_rate(config: Config, rate: float) -> Config:

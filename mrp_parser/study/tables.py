@@ -25,11 +25,13 @@ def _sections(results: Sequence[Result], devs: Sequence[Dev]) -> Iterator[str]:
         yield _accuracy(results, dev.name)
     if len(results) > 1:
         yield "## Differences in MRP F1, with 95% intervals by the paired bootstrap"
+        yield "The bootstrap resamples sentences, so its intervals leave out how much seeds differ."
         yield _differences(results, devs)
     yield "## MRP F1 by the number of words"
     yield _by_length(results)
     if any(len(result.by_rate) > 1 for result in results):
         yield "## MRP F1 by the factor on the learning rates, with the first seed"
+        yield "The best on all dev files together is kept, which favours that seed a little."
         yield _by_rate(results)
     if all(result.speed for result in results):
         yield "## Speed, on one thread"

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from mrp_parser import formats
-from mrp_parser.cli import main
+from mrp_parser.cli import common, main
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import Counts, mrp
 from mrp_parser.study import plots, tables
@@ -57,14 +57,18 @@ def study(configs, eds_fixtures, tiny_overrides, tmp_path, monkeypatch, capfd):
     shutil.copy(eds_fixtures / "train.mrp", "train.mrp")
     overrides = {key: value for key, value in tiny_overrides.items() if "state_encoder" not in key}
 
-    def run(*options, names=("eds_am",)):
+    def arguments(*options, names=("eds_am",)):
         paths = [str(configs / f"{name}.jsonnet") for name in names]
         data = "--train", "train.mrp", "--dev", str(eds_fixtures / "dev.mrp")
-        status = main(["study", *paths, *data, "--overrides", json.dumps(overrides), *options])
+        return ["study", *paths, *data, "--overrides", json.dumps(overrides), *options]
+
+    def run(*options, **names):
+        status = main(arguments(*options, **names))
         out, err = capfd.readouterr()
         assert "Traceback" not in err
         return status, out, err.splitlines()[-1]
 
+    run.arguments = arguments
     return run
 
 
@@ -90,18 +94,34 @@ def test_it_trains_each_run_once_and_never_mixes_studies(study, tmp_path, monkey
     assert "another config or other data" in study(*options)[2]
 
 
-def test_an_unfinished_training_is_recovered_and_its_archive_is_not_taken(study, monkeypatch):
-    calls = []
+def test_an_interrupted_study_goes_on_even_after_a_move(study, tmp_path, monkeypatch):
+    def interrupt(line):
+        if line == "  epoch 2 of 5":
+            raise KeyboardInterrupt
 
-    def interrupted(run, step, *arguments):
-        calls.append(arguments[-1])
-        (run.folder / "training").mkdir(exist_ok=True)
-        for name in "config.json", "model.tar.gz":
-            (run.folder / "training" / name).touch()
-        raise KeyboardInterrupt
+    options = "--seeds", "1", "--epochs", "5", "--timed", "0"
+    with monkeypatch.context() as patch:
+        patch.setattr(common, "report", interrupt)
+        assert main(study.arguments(*options)) == 130
+    first_epoch = (
+        tmp_path / "study/eds_am/rate-1-seed-1/training/metrics_epoch_0.json"
+    ).read_text()
+    (tmp_path / "moved here").mkdir()
+    for name in "study", "train.mrp":
+        shutil.move(name, "moved here")
+    monkeypatch.chdir("moved here")
+    assert study(*options)[0] == 0
+    run = tmp_path / "moved here/study/eds_am/rate-1-seed-1"
+    assert (run / "metrics_epoch_0.json").read_text() == first_epoch  # which has its duration
+    assert (run / "metrics_epoch_4.json").exists() and not (run / "training").exists()
 
-    monkeypatch.setattr(Run, "_call", interrupted)
-    assert [study()[0], study()[0]] == [130, 130] and calls == ["--force", "--recover"]
+
+def test_a_mistake_in_a_later_config_is_found_before_any_training(study, configs, tmp_path):
+    typo = tmp_path / "typo.jsonnet"
+    typo.write_text(f"(import '{configs}/eds_am.jsonnet') + {{ model+: {{ edge_modle: {{}} }} }}")
+    status, _, message = study(names=["eds_am", tmp_path / "typo"])
+    assert status == 1 and "typo, rate 1, seed 1" in message and "takes no 'edge_modle'" in message
+    assert not (tmp_path / "study/eds_am").exists()
 
 
 @pytest.mark.parametrize(
@@ -112,11 +132,16 @@ def test_an_unfinished_training_is_recovered_and_its_archive_is_not_taken(study,
         (["absent"], [], "absent.jsonnet"),
         (["eds_am"], ["--train", "absent.mrp"], "absent.mrp"),
         (["eds_am"], ["--dev", "absent.mrp"], "absent.mrp"),
+        (["eds_am"], ["--dev", "twice.mrp"], "twice.mrp:2: graph 1: an earlier graph has this id"),
+        (["ucca_am"], [], "dev.mrp:1: graph dev-01: the framework is 'eds', not 'ucca'"),
+        (["{folder}/list"], ["--overrides", "{}"], "list.jsonnet: a config is an object"),
         (["eds_am"], ["--rates-from", "."], "no finished study of eds_am"),
         (["eds_am"], ["-o", "train.mrp"], "train.mrp: File exists"),
     ],
 )
 def test_a_mistake_is_named_before_any_training(study, tmp_path, names, options, cause):
-    status, out, message = study(*options, names=names)
+    (tmp_path / "twice.mrp").write_text(2 * (json.dumps(formats.mrp.to_json(graph())) + "\n"))
+    (tmp_path / "list.jsonnet").write_text("[1]")
+    status, out, message = study(*options, names=[n.format(folder=tmp_path) for n in names])
     assert status and not out and cause in message
     assert not (tmp_path / "study").exists()
