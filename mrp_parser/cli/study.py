@@ -15,15 +15,12 @@ from mrp_parser.archives.settings import Config
 from mrp_parser.cli import common
 from mrp_parser.errors import InputError, MrpParserError, UsageError, importing_for
 from mrp_parser.formats.io import files
-from mrp_parser.frameworks import FRAMEWORKS
-from mrp_parser.graphs.graph import Graph
 from mrp_parser.parsing import packages
 from mrp_parser.parsing.precisions import PRECISIONS
-from mrp_parser.scoring.pairs import Key, key_of
-from mrp_parser.study.runs import Corpus, Setup
 
 if TYPE_CHECKING:
-    from mrp_parser.study.comparison import Dev, Entry, Result
+    from mrp_parser.study.comparison import Entry, Result
+    from mrp_parser.study.dev import Dev
 
 _RATES = "rates.json"  # each config's best
 
@@ -89,11 +86,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with importing_for("study"):
         from mrp_parser.study import comparison, figures
+        from mrp_parser.study.dev import read_devs
+        from mrp_parser.study.runs import Corpus, Setup
 
     for path in args.train:
         formats.graph_records(path)  # checks the path, and reads nothing yet
     entries = _entries(args)
-    devs = _devs(args.dev, _framework(entries))
+    devs = read_devs(args.dev, _framework(entries))
     packages.include(*args.packages)
     setup = Setup(args.output, Corpus.of(*args.train), common.report, args.packages, args.precision)
     try:
@@ -111,31 +110,6 @@ def run(args: argparse.Namespace) -> int:
             result.speed = figures.sentences_per_second(result.archive, sentences, args.precision)
     _write(results, devs, args.output)
     return 0
-
-
-def _devs(paths: Sequence[str], framework: str) -> "list[Dev]":
-    from mrp_parser.study.comparison import Dev
-
-    paths = list(dict.fromkeys(paths))
-    names = [Path(path).name for path in paths]
-    return [
-        Dev(path if names.count(name) > 1 else name, Corpus.of(path), _gold(path, framework))
-        for path, name in zip(paths, names, strict=True)
-    ]
-
-
-def _gold(path: str, framework: str) -> list[Graph]:
-    """What would spoil the scores is refused now, and not after the first training."""
-    gold: dict[Key, Graph] = {}
-    for record in formats.graph_records(path):
-        graph = record.graph()
-        if framework in FRAMEWORKS:
-            FRAMEWORKS[framework]().sentence(graph, record.path, record.line)
-        if gold.setdefault(key_of(graph), graph) is not graph:
-            raise InputError("an earlier graph has this id", record.path, record.line, graph.id)
-    if not any(graph.nodes for graph in gold.values()):
-        raise InputError("there are no gold graphs to score against", path)
-    return list(gold.values())
 
 
 def _framework(entries: "Sequence[Entry]") -> str:

@@ -7,16 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mrp_parser.archives.settings import Config
-from mrp_parser.graphs.graph import Graph
 from mrp_parser.scoring import Counts
+from mrp_parser.study.dev import Dev
 from mrp_parser.study.figures import Figures, measure
-from mrp_parser.study.runs import Corpus, Run, Setup
-
-
-class Dev(NamedTuple):
-    name: str
-    corpus: Corpus
-    gold: list[Graph]
+from mrp_parser.study.runs import Run, Setup
 
 
 class Entry(NamedTuple):

@@ -13,8 +13,6 @@ from mrp_parser.errors import printable
 from mrp_parser.report.analysis import length_name
 from mrp_parser.study.comparison import Result
 
-# Names stay text, and the same results give the same file.
-_STYLE = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "study"}
 _MARKERS = "os^Dv<>"
 
 
@@ -37,7 +35,8 @@ def by_speed(results: Sequence[Result]) -> bytes:
 def _svg(
     results: Sequence[Result], draw: Callable[[Axes, Result, str], list[Line2D]], x_label: str
 ) -> bytes:
-    with rc_context(_STYLE):
+    # Names stay text, and the same results give the same file.
+    with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "study"}):
         figure, svg = Figure(figsize=(7.5, 3.8), layout="constrained"), BytesIO()
         axes = figure.subplots(subplot_kw={"xlabel": x_label, "ylabel": "MRP F1"})
         lines = [draw(axes, *pair)[0] for pair in zip(results, cycle(_MARKERS))]

@@ -9,7 +9,8 @@ from mrp_parser import scoring
 from mrp_parser.errors import printable
 from mrp_parser.report.analysis import length_name
 from mrp_parser.scoring import Counts
-from mrp_parser.study.comparison import Dev, Result
+from mrp_parser.study.comparison import Result
+from mrp_parser.study.dev import Dev
 from mrp_parser.study.figures import pooled
 
 _METRIC_NAMES = {"mrp": "MRP F1", "smatch": "Smatch"}  # the others are their keys in capitals

@@ -33,8 +33,8 @@ HARD = (Path(__file__).parents[1] / "hard-sentences.txt").read_bytes().decode().
 @pytest.mark.parametrize("name", CONFIGS)
 def test_every_config_trains_saves_loads_and_predicts(allennlp, configs, tiny_overrides, name):
     has_steps = "state_encoder" in Params.from_file(configs / f"{name}.jsonnet")["model"]
-    absent = "pieces" if "bilstm" in name else None if has_steps else "state_encoder"
-    overrides = {k: v for k, v in tiny_overrides.items() if not absent or absent not in k}
+    absent = ["pieces"] * ("bilstm" in name) + ["state_encoder"] * (not has_steps)
+    overrides = {k: v for k, v in tiny_overrides.items() if not any(a in k for a in absent)}
     allennlp("train", configs / f"{name}.jsonnet", "-s", "model", "-o", json.dumps(overrides))
     Path("in.txt").write_text("\nOwls don't hunt.\n")
     suffix = {"dm": "sdp", "psd": "sdp", "ud": "conllu", "amr": "amr"}.get(

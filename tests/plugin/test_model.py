@@ -131,7 +131,10 @@ def test_the_loss_reaches_every_trainable_parameter(build_parser, tensors, eds_f
     batch = tensors(reader, model, reader.read(eds_fixtures / "train.mrp"))
     model.train()(**batch)["loss"].backward()
     trainable = [(name, p) for name, p in model.named_parameters() if p.requires_grad]
-    assert [name for name, p in trainable if p.grad is None or not p.grad.any()] == []
+    unreached = {name for name, p in trainable if p.grad is None or not p.grad.any()}
+    # Where the tagger gives the nodes, the stack LSTM has no use for its layers that create them.
+    idle = ("kinds.weight", "node.weight", "node.bias") if name == "eds_tagged_nodes" else ()
+    assert unreached == {f"networks.0.heads.transitions.state_encoder.{own}" for own in idle}
 
 
 def test_odd_gold_graphs_train_and_unseen_labels_stay_out_of_the_loss(

@@ -12,7 +12,8 @@ from mrp_parser.cli import common, main
 from mrp_parser.graphs.graph import Anchor, Edge, Graph, Node
 from mrp_parser.scoring import Counts, mrp
 from mrp_parser.study import plots, tables
-from mrp_parser.study.comparison import Dev, Result
+from mrp_parser.study.comparison import Result
+from mrp_parser.study.dev import Dev
 from mrp_parser.study.figures import measure, reentrant_counts
 from mrp_parser.study.runs import Run
 

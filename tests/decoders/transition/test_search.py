@@ -79,7 +79,9 @@ def test_forked_parses_score_as_they_would_alone(build_parser, tensors, name):
             apply(hypothesis, macro, score)
 
         patch.setattr(Hypothesis, "apply", recording)
-        (hypotheses,) = decoder.search(network.bind(words), [0], width=4, margin=50.0)
+        (hypotheses,) = decoder.search(
+            network.bind(words), words.lengths, [0], width=4, margin=50.0
+        )
     assert len(hypotheses) > 1
     for hypothesis in hypotheses:
         alone = Hypothesis(Trace(decoder.system, words.lengths, decoder.composing), 0)
