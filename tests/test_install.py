@@ -213,7 +213,7 @@ def test_the_slim_distribution_parses_converts_and_scores(slim, eds_fixtures, tm
         ("export {archive} -o out", "pip install .`"),
         ("ensemble {archive} {archive} -o out", "pip install .`"),
         ("init", "pip install .`"),
-        ("study a.jsonnet --train a.mrp --dev a.mrp", "study needs"),
+        ("study a.jsonnet --train a.mrp --dev a.mrp", "pip install .`"),
         ("parse --text Hi -o out.svg", "pip install pygraphviz font-roboto"),
         ("report {dev} {dev} -o out.html", "pip install pygraphviz font-roboto"),
         ("serve", "pip install starlette uvicorn"),

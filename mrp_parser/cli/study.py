@@ -84,14 +84,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with importing_for("study"):
-        from mrp_parser.study import comparison, figures
-        from mrp_parser.study.dev import read_devs
-        from mrp_parser.study.runs import Corpus, Setup
+    entries = _entries(args)  # which says what to install, if the plugin is missing
+    from mrp_parser.study import comparison, figures
+    from mrp_parser.study.dev import read_devs
+    from mrp_parser.study.runs import Corpus, Setup
 
     for path in args.train:
         formats.graph_records(path)  # checks the path, and reads nothing yet
-    entries = _entries(args)
     devs = read_devs(args.dev, _framework(entries))
     packages.include(*args.packages)
     setup = Setup(args.output, Corpus.of(*args.train), common.report, args.packages, args.precision)
