@@ -12,10 +12,10 @@ from mrp_parser.errors import InputError, cause_of
 def read_config(path: str, overrides: Config) -> Config:
     try:
         config: Config = Params.from_file(path, json.dumps(overrides)).as_dict(quiet=True)
-    except AttributeError:  # as AllenNLP takes any other JSON value for an object
-        raise InputError("a config is an object, in braces", path) from None
     except (ConfigurationError, OSError) as error:
         raise InputError(cause_of(error), path) from None
+    if not isinstance(config, dict):
+        raise InputError("a config is an object, in braces", path)
     for key in "dataset_reader", "model", "trainer":
         if not isinstance(config.get(key), dict):
             raise InputError(f'the config needs a "{key}" with its settings', path)

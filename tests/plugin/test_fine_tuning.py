@@ -87,7 +87,7 @@ def test_every_weight_keeps_its_meaning(
 
         network.heads.action_scorer.register_forward_hook(note_best)
         encoded = network.bind(words)
-        beams = decoder.search(encoded, range(len(sentences)))
+        beams = decoder.search(encoded, encoded.lengths, range(len(sentences)))
         actions = [[decoder.system.actions[action] for action in h.actions] for (h,) in beams]
         scores = {None: torch.tensor(best)}
         if network.heads.reranker:
